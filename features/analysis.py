@@ -1,0 +1,121 @@
+"""The analyses that feature sets count over, each made when first asked for and only once."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+import tsg
+from features.cache import ParseCache
+from tsg.tokens import normalize
+from tsg.tree import Tree
+
+if TYPE_CHECKING:
+    from tsg.derivation import Derivation
+    from tsg.grammar import Grammar
+    from tsg.parser import Parser
+
+Result = TypeVar("Result")
+
+RERANKED_DERIVATIONS = 20
+
+
+class Reranked(NamedTuple):
+    """The head model's choice among a sentence's best trees; both None if it has no parse."""
+
+    tree: Tree | None
+    logprob: float | None  # of all those trees together
+
+
+class Analyzer:
+    """The models that analyse sentences. Without a grammar, the bundled one parses."""
+
+    def __init__(
+        self,
+        grammar: Grammar | None = None,
+        *,
+        beam: bool = False,
+        language_model: Any = None,
+        cache: bool = True,
+    ) -> None:
+        self.grammar = grammar
+        self.beam = beam
+        self.language_model = language_model
+        self.cache = ParseCache.default() if cache else ParseCache(None)
+
+    @cached_property
+    def parser(self) -> Parser:
+        return tsg.Parser(self.grammar, beam=self.beam)
+
+    @cached_property
+    def pcfg_parser(self) -> Parser:
+        return tsg.Parser(self.grammar, pcfg=True, beam=self.beam)
+
+    def analyze(self, sentences: Iterable[Sequence[str]]) -> Batch:
+        """Begin the analysis of some token lists."""
+        return Batch(self, [normalize(tokens) for tokens in sentences])
+
+
+class Batch:
+    """Some sentences and their analyses. Every list has one item a sentence."""
+
+    def __init__(self, analyzer: Analyzer, tokens: list[list[str]]) -> None:
+        self.analyzer = analyzer
+        self.tokens = tokens  # in the Penn Treebank's spelling
+        self._shared: dict[Callable, Any] = {}
+
+    @cached_property
+    def derivations(self) -> list[Derivation]:
+        """Viterbi derivations under the tree substitution grammar."""
+        return self._parse(self.analyzer.parser)
+
+    @cached_property
+    def pcfg_derivations(self) -> list[Derivation]:
+        """Viterbi derivations under the treebank PCFG."""
+        return self._parse(self.analyzer.pcfg_parser)
+
+    @cached_property
+    def reranked(self) -> list[Reranked]:
+        parser = self.analyzer.parser
+        return self.analyzer.cache.fetch(
+            f"{parser.signature} reranked {RERANKED_DERIVATIONS}",
+            self.tokens,
+            compute=lambda sentences: [_rerank(parser, tokens) for tokens in sentences],
+            dump=_dump_reranked,
+            restore=_restore_reranked,
+        )
+
+    def ngram_logprobs(self, order: int) -> Sequence[float]:
+        return self.analyzer.language_model.logprobs(self.tokens, order)
+
+    def shared(self, compute: Callable[[Batch], Result]) -> Result:
+        """`compute(batch)`, worked out once however many feature sets ask."""
+        if compute not in self._shared:
+            self._shared[compute] = compute(self)
+        return self._shared[compute]
+
+    def _parse(self, parser: Parser) -> list[Derivation]:
+        return self.analyzer.cache.fetch(
+            parser.signature,
+            self.tokens,
+            compute=parser.parse_batch,
+            dump=lambda derivation: derivation.to_bytes(),
+            restore=parser.restore,
+        )
+
+
+def _rerank(parser: Parser, tokens: list[str]) -> Reranked:
+    derivations = parser.kbest(tokens, RERANKED_DERIVATIONS)
+    trees = list(dict.fromkeys(found.tree for found in derivations if found.tree is not None))
+    return Reranked(*parser.grammar.head_model.rerank(trees)) if trees else Reranked(None, None)
+
+
+def _dump_reranked(choice: Reranked) -> bytes:
+    return json.dumps([choice.tree and str(choice.tree), choice.logprob]).encode()
+
+
+def _restore_reranked(tokens: list[str], stored: bytes) -> Reranked:
+    tree, logprob = json.loads(stored)
+    return Reranked(tree and Tree.from_string(tree), logprob)

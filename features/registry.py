@@ -1,0 +1,99 @@
+"""Every feature set, by the name that users give it."""
+
+from __future__ import annotations
+
+import pkgutil
+from collections.abc import Iterable
+from enum import Flag, auto
+from typing import TYPE_CHECKING, NamedTuple
+
+from tsg.errors import InputError
+
+if TYPE_CHECKING:
+    from features.analysis import Batch
+    from features.events import Events
+
+
+class Needs(Flag):
+    """The analyses that a set reads, beyond tokens."""
+
+    TOKENS = 0
+    TSG = auto()
+    PCFG = auto()
+    HEAD_MODEL = auto()
+    LANGUAGE_MODEL = auto()
+    GRAMMAR = TSG | PCFG | HEAD_MODEL
+
+
+class FeatureSet(NamedTuple):
+    """A family of features. Its columns are called `set name:event name`."""
+
+    name: str
+    description: str
+    needs: Needs
+    counter: str  # `module:function` from Batch to Events in this package, imported when used
+    min_rows: int = 1  # a feature seen in fewer training rows is left out
+
+    def count(self, batch: Batch) -> Events:
+        return pkgutil.resolve_name(f"features.{self.counter}")(batch)
+
+
+_SETS = [
+    FeatureSet("l", "sentence length", Needs.TOKENS, "counts:length"),
+    FeatureSet("S2", "bigram log probability", Needs.LANGUAGE_MODEL, "counts:bigram_score"),
+    FeatureSet("S3", "trigram log probability", Needs.LANGUAGE_MODEL, "counts:trigram_score"),
+    FeatureSet("SP", "log probability of the best PCFG parse", Needs.PCFG, "counts:pcfg_score"),
+    FeatureSet("ST", "log probability of the best TSG derivation", Needs.TSG, "counts:tsg_score"),
+    FeatureSet("SC", "log probability under the head model", Needs.HEAD_MODEL, "counts:head_score"),
+    FeatureSet("BOW", "words, in no order: the control", Needs.TOKENS, "counts:words"),
+    FeatureSet("R2", "word bigrams", Needs.TOKENS, "counts:bigrams"),
+    FeatureSet("R3", "word trigrams", Needs.TOKENS, "counts:trigrams"),
+    FeatureSet("RP", "rules of the best PCFG parse", Needs.PCFG, "counts:pcfg_rules"),
+    FeatureSet("RT", "fragments of the best TSG derivation", Needs.TSG, "counts:fragments"),
+    FeatureSet("Fn", "fragments by frontier size, 1 to 9", Needs.TSG, "counts:frontier_sizes"),
+    FeatureSet("Fl", "fragments by number of words, 0 to 5", Needs.TSG, "counts:word_counts"),
+]
+SETS = {feature_set.name: feature_set for feature_set in _SETS}
+
+# Names for several sets at once. A member may be another bundle.
+BUNDLES: dict[str, tuple[str, ...]] = {
+    "F": ("Fn", "Fl"),
+}
+
+CONTROL = "BOW"
+
+
+def resolve(features: str | Iterable[str]) -> list[FeatureSet]:
+    """The sets that `"l,RT,F"` or a list of names stands for, once each, in column order."""
+    names = features.split(",") if isinstance(features, str) else features
+    found = {member for name in names if name.strip() for member in _expand(name.strip())}
+    if not found:
+        raise InputError(f"no feature set is named; choose from {_choices()}")
+    return sorted(found, key=lambda feature_set: f"{feature_set.name}:")
+
+
+def needs_of(sets: Iterable[FeatureSet]) -> Needs:
+    needs = Needs.TOKENS
+    for feature_set in sets:
+        needs |= feature_set.needs
+    return needs
+
+
+def describe() -> str:
+    """The sets and bundles, one a line, for a command's help."""
+    lines = {name: feature_set.description for name, feature_set in SETS.items()}
+    lines |= {name: ",".join(members) for name, members in BUNDLES.items()}
+    width = max(map(len, lines))
+    return "\n".join(["feature sets:", *(f"  {name:{width}}  {lines[name]}" for name in lines)])
+
+
+def _expand(name: str) -> list[FeatureSet]:
+    if name in BUNDLES:
+        return [feature_set for member in BUNDLES[name] for feature_set in _expand(member)]
+    if name not in SETS:
+        raise InputError(f"there is no feature set {name!r}; choose from {_choices()}")
+    return [SETS[name]]
+
+
+def _choices() -> str:
+    return ", ".join([*SETS, *BUNDLES])
