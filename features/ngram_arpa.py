@@ -38,7 +38,8 @@ def write(path: StrPath, words: Sequence[str], levels: Sequence[Level]) -> None:
             stream.write(f"\n\\{length}-grams:\n")
             is_longest = length == len(levels)
             longer_prefixes = []
-            for context, symbol, logprob, backoff in zip(*map(memoryview, level), strict=True):
+            columns = [column.data for column in level]  # these yield plain Python numbers
+            for context, symbol, logprob, backoff in zip(*columns, strict=True):
                 ngram = prefixes[context] + spellings[symbol]
                 line = f"{max(logprob / LOG_TEN, NEVER):.8g}\t{ngram}"
                 if not is_longest:

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from features.ngram_trie import ABSENT, END, START, Level
-from tsg.jit import kernel
+from features.ngram_trie import END, START, Level
 
 # For counts 0, 1, 2 and 3 or more, where there is too little text to estimate them.
 FALLBACK_DISCOUNTS = (0.0, 0.5, 1.0, 1.5)
+LOW_HALF = (1 << 32) - 1
 
 
 class Counts(NamedTuple):
@@ -25,12 +25,25 @@ def count_ngrams(stream: np.ndarray, symbol_count: int, order: int) -> list[Coun
     stream = np.insert(stream, np.flatnonzero(np.roll(stream, 1) == END), START)
     root = np.zeros(symbol_count, np.int32)
     frequency = np.bincount(stream, minlength=symbol_count)
-    levels = [Counts(root, np.arange(symbol_count), root, frequency)]
-    ending_at = stream
-    by_symbol = _sort_positions(stream, frequency)
-    for _ in range(order - 1):
-        ending_at, *columns = _lengthen(stream, by_symbol, ending_at, levels[-1].occurrences)
-        levels.append(Counts(*columns))
+    levels = [Counts(root, np.arange(symbol_count, dtype=np.int32), root, frequency)]
+    ending_at = stream.astype(np.int64)  # the index of the n-gram that ends at each position
+    reaches = stream != START  # whether the sentence so far is long enough for an n-gram
+    for length in range(2, order + 1):
+        # An n-gram is the pair of its context and its suffix, and pairs sort as n-grams do.
+        pairs = (ending_at[:-1] << 32 | ending_at[1:])[reaches[1:]]
+        if length < order:
+            ranking = _argsort_pairs(pairs)
+            pairs = pairs[ranking]
+        else:
+            pairs.sort()
+        firsts = np.flatnonzero(np.diff(pairs, prepend=-1))
+        occurrences = np.diff(firsts, append=len(pairs))
+        if length < order:
+            ending_at[np.flatnonzero(reaches)[ranking]] = np.arange(len(firsts)).repeat(occurrences)
+            reaches[1:] = reaches[1:] & reaches[:-1]
+        pairs = pairs[firsts]
+        context, suffix = pairs >> 32, pairs & LOW_HALF
+        levels.append(Counts(context, levels[-1].symbol[suffix], suffix, occurrences))
     return levels
 
 
@@ -72,45 +85,8 @@ def _discounts(counts: np.ndarray) -> np.ndarray:
     return np.array(FALLBACK_DISCOUNTS)
 
 
-@kernel
-def _sort_positions(stream: np.ndarray, frequency: np.ndarray) -> np.ndarray:
-    cursor = np.cumsum(frequency) - frequency
-    positions = np.empty(len(stream), np.int32)
-    for position, symbol in enumerate(stream):
-        positions[cursor[symbol]] = position
-        cursor[symbol] += 1
-    return positions
-
-
-@kernel
-def _lengthen(
-    stream: np.ndarray, by_symbol: np.ndarray, ending_at: np.ndarray, occurrences: np.ndarray
-) -> tuple[np.ndarray, ...]:
-    """From the n-gram that ends at each position, find the (n+1)-grams and their `Counts`.
-
-    Dealing positions out to their contexts in order of symbol sorts them in linear time.
-    """
-    starts = np.cumsum(occurrences) - occurrences
-    cursor = starts.copy()
-    positions = np.empty(len(stream), np.int32)
-    for position in by_symbol:
-        before = ending_at[position - 1]
-        if stream[position] != START and before != ABSENT:
-            positions[cursor[before]] = position
-            cursor[before] += 1
-
-    longer_ending_at = np.full(len(stream), ABSENT, np.int32)
-    context, symbol, suffix = np.empty((3, len(stream)), np.int32)
-    counts = np.zeros(len(stream), np.int64)
-    last = -1
-    for before in range(len(starts)):
-        for position in positions[starts[before] : cursor[before]]:
-            if last < 0 or context[last] != before or suffix[last] != ending_at[position]:
-                last += 1
-                context[last] = before
-                symbol[last] = stream[position]
-                suffix[last] = ending_at[position]
-            counts[last] += 1
-            longer_ending_at[position] = last
-    size = last + 1
-    return longer_ending_at, context[:size], symbol[:size], suffix[:size], counts[:size]
+def _argsort_pairs(pairs: np.ndarray) -> np.ndarray:
+    """Sort by each half in turn with the index in the other, as `sort` outruns `argsort`."""
+    index = np.arange(len(pairs))
+    by_low = np.sort(pairs << 32 | index) & LOW_HALF
+    return by_low[np.sort(pairs[by_low] & ~LOW_HALF | index) & LOW_HALF]

@@ -14,7 +14,7 @@ from features.ngram_arpa import LOG_TEN, escape
 from tsg import storage
 from tsg.errors import InputError
 from tsg.files import StrPath, read_lines, source_name
-from tsg.tokens import as_tokens
+from tsg.tokens import normalize, tokenize
 
 BINARY_MAGIC = b"mmap lm "
 ARPA_MAGIC = "\\data\\"
@@ -134,7 +134,7 @@ def restore_language_model(arrays: Mapping[str, np.ndarray]) -> LanguageModel:
 def _sentences(lines: Iterable[str], name: str, tokenized: bool) -> Iterator[list[str]]:
     is_empty = True
     for line in lines:
-        if tokens := as_tokens(line, tokenized):
+        if tokens := normalize(line.split()) if tokenized else tokenize(line):
             is_empty = False
             yield tokens
     if is_empty:
