@@ -10,7 +10,7 @@ from itertools import count
 import numpy as np
 
 from tsg.errors import InputError
-from tsg.jit import inlined, kernel
+from tsg.jit import kernel
 
 MAX_CLASSES = 4096  # the table of class pairs grows with the square
 # Frequent words settle first, as (words for each class, most sweeps), and then all words.
@@ -87,12 +87,12 @@ def exchange(stream: np.ndarray, word_count: int, classes: int) -> np.ndarray:
     return commonest.argsort().argsort()[dense]
 
 
-@inlined
+@kernel
 def _x_log_x(x: int, table: np.ndarray) -> float:
     return table[np.uint64(x)] if x < len(table) else x * np.log(x)
 
 
-@inlined
+@kernel
 def _growth(x: int, added: int, table: np.ndarray) -> float:
     return _x_log_x(x + added, table) - _x_log_x(x, table)
 
@@ -127,7 +127,8 @@ def _shift(
 @kernel
 def _add_gains(gains: np.ndarray, pairs: np.ndarray, added: np.ndarray, table: np.ndarray) -> None:
     for other in range(len(pairs)):
-        if amount := added[other]:
+        amount = added[other]
+        if amount:
             row = pairs[other]
             for candidate in range(len(gains)):
                 gains[candidate] += _growth(row[candidate], amount, table)
