@@ -28,7 +28,11 @@ def source_name(path: StrPath | None) -> str:
 
 
 def read_lines(
-    path: StrPath | None, encoding: str = "utf-8", *, keep_ends: bool = False
+    path: StrPath | None,
+    encoding: str = "utf-8",
+    *,
+    keep_ends: bool = False,
+    content: bytes | None = None,
 ) -> Iterator[str]:
     """Stream the lines of a plain or compressed file, or of stdin for None or "-"."""
     import io
@@ -37,6 +41,8 @@ def read_lines(
 
     name = source_name(path)
     source = nullcontext(sys.stdin.buffer) if path is None or path == "-" else None
+    if content is not None:  # a member of an archive, which `path` only names
+        source = nullcontext(io.BytesIO(content))
     number = 0
     try:
         with source or xopen(path or "", "rb", threads=0) as raw:

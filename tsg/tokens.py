@@ -66,10 +66,9 @@ _OPENERS = f"{_DOUBLE_QUOTES}{_APOSTROPHES}([{{—–-/:"
 
 _WHOLE_TOKENS = {"[": "-LSB-", "]": "-RSB-", "{": "-LCB-", "}": "-RCB-", "‘": "`"}
 _CHARACTERS = str.maketrans(
-    {"(": "-LRB-", ")": "-RRB-", "…": "...", "‐": "-", "‑": "-", "\xad": ""}
-    | dict.fromkeys(_APOSTROPHES, "'")
+    {"(": "-LRB-", ")": "-RRB-", "‐": "-", "‑": "-", "\xad": ""} | dict.fromkeys(_APOSTROPHES, "'")
 )
-_NOT_PENN = re.compile(r"[\"“”„’‘´()\[\]{}…‐‑\xad]")
+_NOT_PENN = re.compile(r"[\"“”„’‘´()\[\]{}‐‑\xad]")
 
 
 def tokenize(text: str) -> list[str]:
@@ -89,7 +88,7 @@ def token_spans(text: str, tokenized: bool = False) -> tuple[list[str], list[Spa
     if tokenized or _looks_tokenized(text):
         spans = [match.span() for match in _CHUNK.finditer(text)]
         tokens = _CHUNK.findall(text)
-        return tokens if tokenized else normalize(tokens), spans
+        return tokens if tokenized else _penn_spelling(tokens), spans
 
     tokens, spans = [], []
     last_stop = len(text.rstrip(_CLOSERS))
@@ -105,7 +104,7 @@ def token_spans(text: str, tokenized: bool = False) -> tuple[list[str], list[Spa
                 continue
         tokens.append(token)
         spans.append(match.span())
-    return normalize(tokens), spans
+    return _penn_spelling(tokens), spans
 
 
 def _looks_tokenized(text: str) -> bool:
@@ -132,12 +131,16 @@ def _directed_quote(text: str, start: int, end: int) -> str:
 def normalize(tokens: Sequence[str]) -> list[str]:
     """Respell tokens, one for one, as grammars and features know them. Idempotent.
 
-    Brackets become -LRB- and its kin, double quotes `` and '', apostrophes straight and
-    accents composed.
+    Brackets become -LRB- and its kin, double quotes `` and '', apostrophes straight,
+    accents composed and … three periods.
     """
+    return _penn_spelling(["..." if token == "…" else token for token in tokens])
+
+
+def _penn_spelling(tokens: list[str]) -> list[str]:
     joined = " ".join(tokens)
     if not _NOT_PENN.search(joined) and unicodedata.is_normalized("NFC", joined):
-        return list(tokens)
+        return tokens
     spelt = [token if token.isalpha() and token.isascii() else _respell(token) for token in tokens]
     if any(quote in joined for quote in _DOUBLE_QUOTES):
         _pair_quotes(spelt)
@@ -146,7 +149,9 @@ def normalize(tokens: Sequence[str]) -> list[str]:
 
 def _respell(token: str) -> str:
     if token not in _WHOLE_TOKENS:
-        token = unicodedata.normalize("NFC", token.translate(_CHARACTERS)) or token
+        token = token.translate(_CHARACTERS) or token
+        if len(token) < 1000:  # composing takes quadratic time on a pile of accents
+            token = unicodedata.normalize("NFC", token)
     return _WHOLE_TOKENS.get(token, token)
 
 
