@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import json
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import tsg
 from features.cache import ParseCache
+from tsg.errors import InputError
 from tsg.tokens import normalize
 from tsg.tree import Tree
 
 if TYPE_CHECKING:
+    from features.ngram_files import LanguageModel
     from tsg.derivation import Derivation
     from tsg.grammar import Grammar
     from tsg.parser import Parser
@@ -37,13 +40,18 @@ class Analyzer:
         grammar: Grammar | None = None,
         *,
         beam: bool = False,
-        language_model: Any = None,
+        language_model: LanguageModel | None = None,
         cache: bool = True,
     ) -> None:
         self.grammar = grammar
         self.beam = beam
         self.language_model = language_model
-        self.cache = ParseCache.default() if cache else ParseCache(None)
+        self.is_cached = cache
+
+    @property
+    def cache(self) -> ParseCache:
+        """Looked up late, since a worker on another machine has a folder of its own."""
+        return ParseCache.default() if self.is_cached else ParseCache(None)
 
     @cached_property
     def parser(self) -> Parser:
@@ -87,8 +95,17 @@ class Batch:
             restore=_restore_reranked,
         )
 
-    def ngram_logprobs(self, order: int) -> Sequence[float]:
+    def ngram_logprobs(self, order: int) -> Iterable[float]:
+        if self.analyzer.language_model is None:
+            raise InputError("the feature sets S2 and S3 need a language model")
         return self.analyzer.language_model.logprobs(self.tokens, order)
+
+    def failures(self) -> Counter[str]:
+        """How many sentences have each status but `ok`, among the parses that were asked for."""
+        made = vars(self)  # where the cached properties are
+        if derivations := made.get("derivations") or made.get("pcfg_derivations"):
+            return Counter(found.status for found in derivations if found.status != "ok")
+        return Counter("no_parse" for choice in made.get("reranked", ()) if choice.tree is None)
 
     def shared(self, compute: Callable[[Batch], Result]) -> Result:
         """`compute(batch)`, worked out once however many feature sets ask."""

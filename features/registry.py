@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import pkgutil
 from collections.abc import Iterable
+from dataclasses import dataclass
 from enum import Flag, auto
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from tsg.errors import InputError
 
@@ -25,7 +26,8 @@ class Needs(Flag):
     GRAMMAR = TSG | PCFG | HEAD_MODEL
 
 
-class FeatureSet(NamedTuple):
+@dataclass(frozen=True)
+class FeatureSet:
     """A family of features. Its columns are called `set name:event name`."""
 
     name: str
@@ -33,6 +35,10 @@ class FeatureSet(NamedTuple):
     needs: Needs
     counter: str  # `module:function` from Batch to Events in this package, imported when used
     min_rows: int = 1  # a feature seen in fewer training rows is left out
+
+    @property
+    def prefix(self) -> str:
+        return f"{self.name}:"
 
     def count(self, batch: Batch) -> Events:
         return pkgutil.resolve_name(f"features.{self.counter}")(batch)
@@ -52,12 +58,26 @@ _SETS = [
     FeatureSet("RT", "fragments of the best TSG derivation", Needs.TSG, "counts:fragments"),
     FeatureSet("Fn", "fragments by frontier size, 1 to 9", Needs.TSG, "counts:frontier_sizes"),
     FeatureSet("Fl", "fragments by number of words, 0 to 5", Needs.TSG, "counts:word_counts"),
+    FeatureSet("CJlocal", "local reranking features", Needs.HEAD_MODEL, "reranking:local", 5),
+    FeatureSet("CJnonlocal", "the non-local ones", Needs.HEAD_MODEL, "reranking:non_local", 5),
+    FeatureSet("Tsite", "fragments in their sites", Needs.TSG, "tree_contexts:fragment_sites", 3),
+    FeatureSet("Trule", "rules with parents", Needs.TSG, "tree_contexts:rules_with_parents", 2),
+    FeatureSet("Tchild", "adjacent children", Needs.TSG, "tree_contexts:child_bigrams", 2),
+    FeatureSet("Tword", "word, tag and parent", Needs.TSG, "tree_contexts:words_in_place", 3),
+    FeatureSet("Ttag", "tag bigrams and trigrams", Needs.TSG, "tree_contexts:tag_ngrams", 2),
+    FeatureSet("Tdep", "head and dependent", Needs.TSG, "tree_contexts:dependencies", 2),
+    FeatureSet("Tagree", "agreement and verb forms", Needs.TSG, "tree_contexts:agreement", 2),
+    FeatureSet("Tframe", "verb frames and prepositions", Needs.TSG, "tree_contexts:frames", 3),
+    FeatureSet("Tclause", "clause and sentence shape", Needs.TSG, "tree_contexts:clause_shape", 2),
+    FeatureSet("Tscore", "TSG score per token", Needs.TSG, "tree_scores:derivation_scores"),
+    FeatureSet("Thead", "head model scores per token", Needs.TSG, "tree_scores:head_scores"),
 ]
 SETS = {feature_set.name: feature_set for feature_set in _SETS}
 
 # Names for several sets at once. A member may be another bundle.
 BUNDLES: dict[str, tuple[str, ...]] = {
     "F": ("Fn", "Fl"),
+    "CJ": ("CJlocal", "CJnonlocal"),
 }
 
 CONTROL = "BOW"
@@ -69,7 +89,7 @@ def resolve(features: str | Iterable[str]) -> list[FeatureSet]:
     found = {member for name in names if name.strip() for member in _expand(name.strip())}
     if not found:
         raise InputError(f"no feature set is named; choose from {_choices()}")
-    return sorted(found, key=lambda feature_set: f"{feature_set.name}:")
+    return sorted(found, key=lambda feature_set: feature_set.prefix)
 
 
 def needs_of(sets: Iterable[FeatureSet]) -> Needs:
