@@ -114,7 +114,7 @@ def _group(keys: np.ndarray, counts: np.ndarray, kept: np.ndarray) -> Counts:
 
 
 @inlined
-def _hash_context(events: np.ndarray, row: int, plan: np.ndarray, context: int) -> int:
+def _hash_context(events: np.ndarray, row: int | np.integer, plan: np.ndarray, context: int) -> int:
     state = np.uint64(context + 1) * np.uint64(0xD6E8FEB86659FD93)
     for position in range(plan.shape[1]):
         fact = plan[context, position]
@@ -187,7 +187,7 @@ def _build_index(
     slots = np.zeros((2 * len(contexts) + 1, 2), np.uint32)
     entries = np.zeros(1 + len(contexts) + len(counts), np.uint32)
     weights = np.zeros(len(entries), np.float32)
-    entry, start = 1, 0  # entry 0 marks an empty slot
+    entry, start = np.int64(1), np.int64(0)  # entry 0 marks an empty slot
     for context in range(len(contexts)):
         slot = _home(contexts[context], slots)
         while slots[slot, 1]:

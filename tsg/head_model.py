@@ -143,8 +143,8 @@ class HeadModel:
     def _prepare(self, trees: Iterable[Tree]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Where each tree's tokens start, the tokens' numbers, and the steps."""
         flat = flatten(trees, self.head_rules)
-        *nodes, words, classes = self._encode(flat)
-        return np.cumsum([0, *map(len, flat.sentences)]), words, list_steps(*nodes, words, classes)
+        *_, words, _ = arrays = self._encode(flat)
+        return np.cumsum([0, *map(len, flat.sentences)]), words, list_steps(*arrays)
 
     def _charge(
         self, words: np.ndarray, steps: np.ndarray, *, baseline: bool = False

@@ -6,6 +6,7 @@ import pytest
 from features import tree_scores
 from features.analysis import Batch
 from features.registry import SETS
+from tsg.derivation import Use
 from tsg.head_model import HeadModel
 from tsg.heads import HeadRules
 from tsg.tree import Tree
@@ -94,3 +95,28 @@ def test_head_scores_summarise_the_tokens(model):
     assert by_name["derivation over unigrams, mean"][0] == pytest.approx(
         (-40 - scores.unigrams.sum()) / 7
     )
+
+
+def test_fragment_sites_and_derivation_scores(model):
+    uses = [
+        Use("(TOP (S NP VP))", "TOP", 0, 3, -1, 2, 0),
+        Use("(NP (NNS owls))", "NP", 0, 1, 0, 1, 1),
+        Use("(VP (VBP eat) NP)", "VP", 1, 3, 0, 2, 1),
+        Use("(NP (NNS eels))", "NP", 2, 3, 2, 1, 1),
+    ]
+    batch = batch_of(model, None, None)
+    batch.derivations = [
+        SimpleNamespace(tokens=["owls", "eat", "eels"], logprob=-30.0, uses=uses),
+        SimpleNamespace(tokens=["of"], logprob=None, uses=[]),
+    ]
+    assert SETS["Tsite"].count(batch).of_sentence(0) == [
+        ("(NP (NNS owls)) at site 1 of TOP", 1, 0, 1),
+        ("(VP (VBP eat) NP) at site 2 of TOP", 1, 1, 3),
+        ("(NP (NNS eels)) at site 1 of VP", 1, 2, 3),
+    ]
+    scores = SETS["Tscore"].count(batch)
+    assert scores.of_sentence(0) == [
+        ("logprob per token", -10 / tree_scores.TOKEN_NATS, 0, 3),
+        ("fragments per token", 4 / 3, 0, 3),
+    ]
+    assert scores.of_sentence(1) == [("unparsed", 1, 0, 1)]
