@@ -11,8 +11,8 @@ ROOT_LABELS = ("", "ROOT", "TOP", "S1", "VROOT")
 Node = tuple[str, "str | list[Node]"]
 UNTAGGED = "XX"
 
-_COMMENT = re.compile(r"^(?:#|%%|;;|\*x\*|//|</?\w).*", re.MULTILINE)
-_TREE_START = re.compile(r"\s*+\(\s*+[^\s()]*+\s*+[()]|\s*+\([A-Z]+\s+[^\s()]+\)\s*$")
+_COMMENT = re.compile(r"^(?:(?:#|%%|;;|\*x\*|//).*|</?\w[^(\n]*$)", re.MULTILINE)
+_TREE_START = re.compile(r"\s*+\(\s*+(?:\)|[^\s()]*+\s*+\(|[A-Z]+\s+[^\s()]+\)\s*(?:\(|$))")
 _ROOT_START = re.compile(rf"\s*+\(\s*+(?:{'|'.join(ROOT_LABELS)})\s*+\(")
 # A whole preterminal (whose word may hold a no-break space), an opening, a closing, a bare word.
 _PIECE = re.compile(r"\(\s*+([^\s()]*+)(?:\s++([^ \t\n()]++)\s*+\))?|([^\s()]++|\))")

@@ -18,6 +18,7 @@ _HISTORICAL_LABEL = re.compile(r"[@^]*+(-[A-Z]+-|[IC]P-[A-Z]+|[^^][^-=^]*(?:-[NA
 
 _HISTORICAL_SIGN = re.compile(r"\((?:IP-(?:MAT|SUB|IMP)|[A-Z]+-[NADG] [^\s(]|ID [^\s(),]+,)")
 _WORD = re.compile(r" ([^\W\d][^\s()]*+)\)")
+_TOP_FIRST = re.compile(r"\s*\(TOP\b")
 _ANNOTATED_SIGN = re.compile(r"\((?:-NONE-|CODE|ID)\s")
 
 
@@ -26,13 +27,10 @@ class Cleaner:
 
     def __init__(self, text: str) -> None:
         self._historical = bool(_HISTORICAL_SIGN.search(text))
-        self._has_lemmas = self._historical and _mostly_hyphenated(text)
         # Trees such as our parser prints hold no escapes, so their words are taken as they stand.
-        self._needs_repair = (
-            self._has_lemmas
-            or not text.lstrip().startswith("(TOP")
-            or bool(_ANNOTATED_SIGN.search(text))
-        )
+        is_plain = _TOP_FIRST.match(text) and not _ANNOTATED_SIGN.search(text)
+        self._needs_repair = not is_plain
+        self._has_lemmas = self._historical and _mostly_hyphenated(text)
         self._labels: dict[str, str] = {}
         # Equal preterminals are cleaned once and shared, which saves most of the time and memory.
         self._preterminals: dict[Node, tuple[Tree, ...]] = {}
@@ -129,8 +127,6 @@ def _with_leaves(tree: Tree, replacements: Iterator[leaves.Leaf]) -> Tree | None
     """Replace the preterminals in order, dropping those whose new word is empty."""
     if tree.is_preterminal:
         tag, word = next(replacements)
-        if (tag, (word,)) == tree:
-            return tree
         return Tree(tag, (word,)) if word else None
     rebuilt = [
         _with_leaves(child, replacements) for child in tree.children if isinstance(child, Tree)
