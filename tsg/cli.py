@@ -33,6 +33,18 @@ class Options(argparse.ArgumentParser):
             "--encoding", type=_encoding, default="utf-8", help="of the input (default: utf-8)"
         )
 
+    def add_treebanks(self) -> None:
+        self.add_argument(
+            "treebanks",
+            nargs="*",
+            metavar="TREEBANK",
+            help="bracketed trees: a file, folder, glob, archive, or nltk:treebank",
+        )
+        self.add_argument(
+            "--skip-bad", action="store_true", help="count broken trees and go on without them"
+        )
+        self.add_encoding()
+
     def add_grammar(self) -> None:
         self.add_argument(
             "--grammar",

@@ -1,0 +1,242 @@
+"""The Gibbs sampler's kernels.
+
+The model has one Dirichlet process per root label X (Post and Gildea 2009). For a fragment t,
+
+    G(t) = stop * (1 - stop)^(rules - 1) * product of the rules' relative frequencies
+    P(t) = (count(t) + alpha * G(t)) / (total(X) + alpha)
+
+A fragment is never built here. Each node keeps a 64-bit key and a cost for the part of its
+fragment that hangs below it, so a fragment is known by the key at its root.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numba import uint64
+
+from tsg.jit import inlined, kernel, lean_kernel
+
+# A cost is -log2 of a product of (relative frequency * (1 - stop)) terms, in whole units so that
+# adding and removing parts never drifts.
+COST_UNITS = 4096
+# 2^-cost comes from two small tables. Costs stop at 450 bits: the product of two such weights
+# cannot underflow, and a smaller weight either cancels out of the odds or is negligible in them.
+_MAX_COST = 450 * COST_UNITS
+_COARSE = np.exp2(-np.arange(0, _MAX_COST + 1, 256) / COST_UNITS)
+_FINE = np.exp2(-np.arange(256) / COST_UNITS)
+
+
+class Nodes(NamedTuple):
+    """A treebank's nonterminal nodes, in pre-order."""
+
+    parent: np.ndarray  # uint32; a tree's root is its own parent
+    position: np.ndarray  # uint32, among its sisters
+    label: np.ndarray  # uint32
+    free: np.ndarray  # bool; the others always start a fragment
+
+
+class State(NamedTuple):
+    """A segmentation of the treebank into fragments, with the counts that follow from it."""
+
+    cut: np.ndarray  # uint8 per node: whether a fragment starts here
+    key: np.ndarray  # uint64 per node
+    cost: np.ndarray  # int64 per node
+    totals: np.ndarray  # int64 per label: how many fragments have this root
+    counts: np.ndarray  # uint64 (2^k, 2): open-addressed rows of (key, count); key 0 is empty
+
+
+@inlined
+def _mix(bits: np.uint64) -> np.uint64:
+    bits = (bits ^ (bits >> uint64(32))) * uint64(0xD6E8FEB86659FD93)
+    return bits ^ (bits >> uint64(32))
+
+
+@inlined
+def _as_child(key: np.uint64, position: np.uint32) -> np.uint64:
+    """A child's term in its parent's key. A linear term would collide on NP -> NP NP."""
+    return _mix(key + uint64(position) * uint64(0x9E3779B97F4A7C15))
+
+
+@inlined
+def _weight(cost: int) -> float:
+    bounded = uint64(min(cost, _MAX_COST))
+    return _COARSE[bounded >> uint64(8)] * _FINE[bounded & uint64(255)]
+
+
+@inlined
+def _find(counts: np.ndarray, key: np.uint64) -> np.uint64:
+    """The row that holds `key`, or the empty row where it would go."""
+    mask = uint64(len(counts) - 1)
+    row = key & mask
+    # One test for both endings, so that the branch does not depend on which it is.
+    while min(counts[row, 0] ^ key, counts[row, 0]):
+        row = (row + uint64(1)) & mask
+    return row
+
+
+@inlined
+def _add(counts: np.ndarray, key: np.uint64) -> int:
+    """Count one more of a fragment; return 1 if it is the first."""
+    row = _find(counts, key)
+    counts[row, 0] = key
+    counts[row, 1] += uint64(1)
+    return int(counts[row, 1] == uint64(1))
+
+
+@inlined
+def _remove(counts: np.ndarray, key: np.uint64) -> int:
+    """Count one fewer of a fragment; return 1 if it was the last."""
+    hole = _find(counts, key)
+    counts[hole, 1] -= uint64(1)
+    was_last = counts[hole, 1] == uint64(0)
+    if was_last:
+        mask = uint64(len(counts) - 1)
+        row = (hole + uint64(1)) & mask
+        while counts[row, 0]:  # move up the rows that probed past the hole
+            if (row - counts[row, 0]) & mask >= (row - hole) & mask:
+                counts[hole, 0], counts[hole, 1] = counts[row, 0], counts[row, 1]
+                hole = row
+            row = (row + uint64(1)) & mask
+        counts[hole, 0] = counts[hole, 1] = 0
+    return int(was_last)
+
+
+@kernel
+def rule_keys(nodes: Nodes, leaf: np.ndarray) -> np.ndarray:
+    """For each node, the key of the depth-one rule that expands it. `leaf` is -1 for a phrase."""
+    keys = np.zeros(len(leaf), np.uint64)
+    for node in range(len(leaf)):
+        label = _mix(_mix(uint64(nodes.label[node]) + uint64(1)))
+        keys[node] = _mix(_mix(label + uint64(leaf[node] + 1)))
+        if nodes.parent[node] != node:
+            parent = nodes.parent[node]
+            keys[parent] = _mix(_mix(keys[parent]) + label)
+    return keys
+
+
+@kernel
+def join_parts(nodes: Nodes, cut: np.ndarray, key: np.ndarray, cost: np.ndarray) -> None:
+    """Turn each node's rule key and cost into those of the fragment part below it."""
+    for node in range(len(cut) - 1, -1, -1):
+        if not cut[node]:
+            key[nodes.parent[node]] += _as_child(key[node], nodes.position[node])
+            cost[nodes.parent[node]] += cost[node]
+
+
+@lean_kernel
+def count_fragments(keys: np.ndarray, counts: np.ndarray) -> None:
+    for key in keys:
+        _add(counts, key)
+
+
+@lean_kernel
+def sweep(
+    nodes: Nodes, state: State, alpha: float, stop: float, seed: np.uint64, first: int, room: int
+) -> tuple[int, int]:
+    """Resample each node from `first` on, until `room` more rows of the count table are used.
+
+    Returns the node to go on from, and the room left.
+    """
+    parents, positions, labels, free = nodes
+    cut, key, cost, totals, counts = state
+    prior = alpha * stop / (1 - stop)
+    for node in range(uint64(first), uint64(len(cut))):
+        if not free[node]:
+            continue
+        was_cut = np.int64(cut[node])
+        inner = key[node]
+        term = _as_child(inner, positions[node])
+        root = parents[node]
+        flipped = key[root] + term * uint64(2 * was_cut - 1)
+        while not cut[root]:
+            above, position = parents[root], positions[root]
+            flipped = key[above] - _as_child(key[root], position) + _as_child(flipped, position)
+            root = above
+        # Arithmetic takes the place of branches on `was_cut`, which no processor can predict.
+        swap = (key[root] ^ flipped) * uint64(was_cut)
+        outer, merged = flipped ^ swap, key[root] ^ swap
+
+        twins = np.int64(outer == inner)
+        merged_count = np.int64(counts[_find(counts, merged), 1]) - (1 - was_cut)
+        outer_count = np.int64(counts[_find(counts, outer), 1]) - was_cut * (1 + twins)
+        inner_count = np.int64(counts[_find(counts, inner), 1]) - was_cut * (1 + twins) + twins
+        inner_base = _weight(cost[node])
+        outer_prior = prior * _weight(cost[root] - cost[node] * (1 - was_cut))
+        # The outer fragment's denominator is the merged one's too, and cancels.
+        for_merging = (merged_count + outer_prior * inner_base) * (
+            totals[labels[node]] - was_cut + alpha
+        )
+        for_cutting = (outer_count + outer_prior) * (inner_count + prior * inner_base)
+        draw = np.int64(_mix(_as_child(seed, node)) >> uint64(11)) * 2.0**-53
+        if (draw * (for_merging + for_cutting) < for_cutting) == was_cut:
+            continue
+
+        room += _remove(counts, key[root]) - _add(counts, flipped)
+        room += _remove(counts, inner) if was_cut else -_add(counts, inner)
+        direction = 2 * was_cut - 1
+        totals[labels[node]] -= direction
+        cut[node] = 1 - was_cut
+        change = term * uint64(direction)
+        above = parents[node]
+        while True:
+            before = key[above]
+            key[above] += change
+            cost[above] += direction * cost[node]
+            if above == root:
+                break
+            change = _as_child(key[above], positions[above]) - _as_child(before, positions[above])
+            above = parents[above]
+        if room <= 0:
+            return np.int64(node) + 1, room
+    return len(cut), room
+
+
+@kernel
+def census(state: State) -> tuple[np.ndarray, np.ndarray]:
+    """For each distinct fragment, the root of its first occurrence and its count."""
+    seen = np.zeros(len(state.counts), np.bool_)
+    roots = np.empty(len(state.cut), np.int64)
+    counts = np.empty(len(state.cut), np.int64)
+    distinct = 0
+    for node in np.flatnonzero(state.cut):
+        row = _find(state.counts, state.key[node])
+        roots[distinct], counts[distinct] = node, state.counts[row, 1]
+        distinct += not seen[row]
+        seen[row] = True
+    return roots[:distinct], counts[:distinct]
+
+
+@kernel
+def log_likelihood(
+    costs: np.ndarray, counts: np.ndarray, totals: np.ndarray, alpha: float, stop: float
+) -> float:
+    """The log probability of a segmented treebank, given its distinct fragments."""
+    total = 0.0
+    for index in range(len(costs)):
+        log_prior = math.log(alpha * stop / (1 - stop)) - costs[index] * math.log(2) / COST_UNITS
+        total += log_prior
+        if counts[index] > 1:
+            prior = math.exp(log_prior)
+            total += math.lgamma(prior + counts[index]) - math.lgamma(prior + 1)
+    for uses in totals:
+        total -= math.lgamma(alpha + uses) - math.lgamma(alpha)
+    return total
+
+
+@kernel
+def spell_out(nodes: Nodes, cut: np.ndarray, roots: np.ndarray) -> np.ndarray:
+    """The fragments at `roots`, end to end in pre-order; a substitution site is `~node`."""
+    spelt = []
+    inside = np.zeros(len(cut), np.bool_)
+    for root in roots:
+        spelt.append(root)
+        inside[root] = True
+        node = root + 1
+        while node < len(cut) and root <= nodes.parent[node] < node:
+            reached = inside[nodes.parent[node]]
+            inside[node] = reached and not cut[node]
+            if reached:
+                spelt.append(~node if cut[node] else node)
+            node += 1
+    return np.array(spelt, np.int32)

@@ -1,0 +1,116 @@
+"""Guessing the tags of a rare or unknown word from its spelling and its company in raw text."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+
+import numpy as np
+
+from tsg import storage
+
+_RUNS = re.compile(r"(.)\1+")
+_MOST_EXAMPLES = 8  # words seen more often than this are unlike unknown ones
+_PENALTY = 0.5
+
+
+class TagGuesser:
+    """Multinomial logistic regression over clues that need no knowledge of the language."""
+
+    def __init__(
+        self,
+        clues: list[str],
+        weights: np.ndarray,
+        usual_tags: Mapping[str, int],
+        word_classes: Mapping[str, int],
+    ) -> None:
+        self._rows = {clue: row for row, clue in enumerate(clues)}
+        self._weights = weights.astype(np.float32)
+        self._usual_tags, self.word_classes = usual_tags, word_classes
+
+    @classmethod
+    def train(
+        cls,
+        examples: Mapping[tuple[str, bool, int], int],
+        usual_tags: Mapping[str, int],
+        word_classes: Mapping[str, int],
+    ) -> "TagGuesser":
+        """Learn from the counts of (word, whether it opened its sentence, tag)."""
+        from scipy import sparse
+
+        untrained = cls([], np.empty(0), usual_tags, word_classes)
+        word_counts: Counter[str] = Counter()
+        for (word, _, _), count in examples.items():
+            word_counts[word] += count
+        most = max(_MOST_EXAMPLES, min(word_counts.values()))
+        rare = [example for example in examples if word_counts[example[0]] <= most]
+        described = [untrained._clues(word, is_first) for word, is_first, _ in rare]
+        seen = Counter(clue for clues in described for clue in clues)
+        columns = {clue: index for index, clue in enumerate(c for c in seen if seen[c] >= 4)}
+        rows = [[columns[clue] for clue in clues if clue in columns] for clues in described]
+        bounds = np.cumsum([0, *map(len, rows)])
+        matrix = sparse.csr_array(
+            (np.ones(bounds[-1], np.float32), [c for row in rows for c in row], bounds),
+            (len(rows), len(columns)),
+        )
+        shares = np.array([examples[example] / word_counts[example[0]] for example in rare])
+        tags = np.array([tag for _, _, tag in rare])
+        weights = _fit(matrix, tags, shares, 1 + max(tag for _, _, tag in examples))
+        return cls(list(columns), weights.astype(np.float16), usual_tags, word_classes)
+
+    def probabilities(self, word: str, is_first: bool) -> np.ndarray:
+        """The probability of each tag."""
+        rows = [self._rows[clue] for clue in self._clues(word, is_first) if clue in self._rows]
+        scores = self._weights[rows].sum(axis=0)
+        odds = np.exp(scores - scores.max())
+        return odds / odds.sum()
+
+    def _clues(self, word: str, is_first: bool) -> list[str]:
+        lower = word.lower()
+        kinds = ("A" if c.isupper() else "a" if c.isalpha() else "0" if c.isdigit() else c for c in word)
+        shape = _RUNS.sub(r"\1\1", "".join(kinds))[:6]
+        case = ("first" if is_first else "capital") if word != lower else "lower"
+        clues = ["bias", f"case {case}", f"shape {shape} {case}", f"prefix {lower[:2]} {case}"]
+        clues += [f"suffix {lower[-size:]} {case}" for size in (1, 2, 3, 4) if size < len(word)]
+        clues += [f"suffix {lower[-size:]}" for size in (1, 2, 3) if size < len(word)]
+        if word in self.word_classes:
+            clues.append(f"class {self.word_classes[word]}")
+        relatives = [(case, lower)] if word != lower else []
+        if "-" in word.strip("-"):
+            relatives.append(("compound", word.rpartition("-")[2]))
+        for relation, other in relatives:
+            clues.append(f"{relation} of tag {self._usual_tags.get(other)}")
+            clues.append(f"{relation} of class {self.word_classes.get(other)}")
+        for size in (1, 2, 3):
+            if lower[:-size] in self._usual_tags:
+                clues.append(f"stem {self._usual_tags[lower[:-size]]} + {lower[-size:]}")
+        return clues
+
+    def to_arrays(self) -> storage.Arrays:
+        return {
+            "clues": storage.pack_strings(self._rows),
+            "weights": self._weights.astype(np.float16),
+            "classed_words": storage.pack_strings(self.word_classes),
+            "classes": np.array(list(self.word_classes.values()), np.int16),
+        }
+
+    @classmethod
+    def from_arrays(cls, arrays: storage.Arrays, usual_tags: Mapping[str, int]) -> "TagGuesser":
+        words = storage.unpack_strings(arrays["classed_words"])
+        classes = dict(zip(words, arrays["classes"].tolist(), strict=True))
+        return cls(storage.unpack_strings(arrays["clues"]), arrays["weights"], usual_tags, classes)
+
+
+def _fit(matrix: np.ndarray, tags: np.ndarray, shares: np.ndarray, tag_count: int) -> np.ndarray:
+    """Weights that maximise the penalised likelihood, by full-batch Adam."""
+    weights, speed, scale = np.zeros((3, matrix.shape[1], tag_count), np.float32)
+    for step in range(1, 61):
+        errors = matrix @ weights
+        errors = np.exp(errors - errors.max(axis=1, keepdims=True))
+        errors /= errors.sum(axis=1, keepdims=True)
+        errors[np.arange(len(tags)), tags] -= 1
+        errors *= shares[:, None].astype(np.float32)
+        gradient = matrix.T @ errors + _PENALTY * weights
+        speed += 0.2 * (gradient - speed)
+        scale += 0.1 * (gradient**2 - scale)
+        weights -= 0.3 * (1 - step / 65) * speed / (np.sqrt(scale) + 0.01)
+    return weights

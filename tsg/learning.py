@@ -1,0 +1,130 @@
+"""Learning a grammar from trees."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict
+
+import numpy as np
+
+from tsg import storage
+from tsg.binarize import binarize
+from tsg.chain import Chain, run_chain
+from tsg.checkpoint import load_chains, save_chains
+from tsg.cli import progress
+from tsg.errors import InputError
+from tsg.estimate import count_fragments, count_rules, with_unknown_words
+from tsg.files import StrPath
+from tsg.forest import Forest
+from tsg.grammar import Grammar, sentence_key
+from tsg.head_model import HeadModel
+from tsg.heads import HeadRules
+from tsg.lexicon import Lexicon
+from tsg.parallel import map_batches
+from tsg.recipe import Recipe
+from tsg.subcategories import split_labels
+from tsg.substitution import ROOT, SubstitutionGrammar
+from tsg.tree import Tree
+
+_SWEEPS_PER_STAGE = 100  # chains report back, and are checkpointed, this often
+
+
+def learn(
+    trees: Iterable[Tree],
+    recipe: Recipe | None = None,
+    *,
+    head_rules: HeadRules | None = None,
+    word_classes: Mapping[str, int] | None = None,
+    checkpoint: StrPath | None = None,
+    resume: bool = False,
+) -> Grammar:
+    """Learn a grammar from clean trees, such as those of `read_treebank`.
+
+    `word_classes`, from `tsg.wordclasses`, help to tag words that the trees lack. The chains are
+    saved at `checkpoint` as they go, and with `resume` they start from there.
+    """
+    recipe, head_rules = recipe or Recipe(), head_rules or HeadRules.load()
+    trees = [_rooted(tree) for tree in trees]
+    if not trees:
+        raise InputError("there are no trees to learn from")
+    plain = Forest.from_trees(trees)
+    forest = _forest_to_sample(trees, plain, recipe, head_rules)
+    if checkpoint and resume:
+        chains = load_chains(checkpoint, forest, recipe)
+    else:
+        chains = [Chain.start(_first_cuts(forest, recipe, head_rules))] * recipe.chains
+    done = chains[0].sweeps_done
+    for sweep in progress(range(done + 1, recipe.iterations + 1), "sweeps"):
+        if (recipe.iterations - sweep) % _SWEEPS_PER_STAGE == 0:
+            stages = [(number, chain, sweep) for number, chain in enumerate(chains)]
+            chains = list(map_batches(_run_stage, (forest, recipe), stages, batch_size=1))
+            if checkpoint:
+                save_chains(checkpoint, forest, recipe, chains)
+
+    counts = count_fragments(forest, chains, recipe)
+    lexicon = Lexicon.train(plain, word_classes or {})
+    arrays = storage.nest("lexicon", lexicon.to_arrays())
+    for name, source, counted in (
+        ("tsg", forest, counts),
+        ("pcfg", plain, count_rules(plain)),
+    ):
+        fragments = with_unknown_words(counted, source, lexicon)
+        arrays |= storage.nest(name, SubstitutionGrammar(source.labels, lexicon, fragments).to_arrays())
+    head_model = HeadModel.train(trees, head_rules, word_classes=word_classes)
+    arrays |= storage.nest("head_model", head_model.to_arrays())
+    arrays["training.uses"] = counts.logprobs.astype(np.float32)
+    arrays["training.sentences"] = np.unique([sentence_key(tree.leaves()) for tree in trees])
+    settings = {
+        "recipe": asdict(recipe),
+        "trees": len(trees),
+        "tokens": int(np.count_nonzero(plain.leaf >= 0)),
+        "log_likelihoods": [chain.trace.round(1).tolist() for chain in chains],
+    }
+    return Grammar(settings, arrays)
+
+
+def _rooted(tree: Tree) -> Tree:
+    if not isinstance(tree, Tree):
+        if not hasattr(tree, "label"):
+            raise InputError(f"expected tsg.Tree or nltk.Tree objects, not {type(tree).__name__}")
+        tree = Tree.from_nltk(tree)
+    return tree if tree.label == ROOT else Tree(ROOT, (tree,))
+
+
+def _forest_to_sample(
+    trees: list[Tree], forest: Forest, recipe: Recipe, head_rules: HeadRules
+) -> Forest:
+    if recipe.binarize:
+        forest = Forest.from_trees(binarize(tree, head_rules) for tree in trees)
+    if recipe.splits:
+        forest = split_labels(forest, recipe.splits, recipe.seed)
+    # A word seen once stands for unknown words, so it stays out of larger fragments as they do.
+    words = np.unique([word for word, _ in forest.leaves], return_inverse=True)[1]
+    is_word = forest.leaf >= 0
+    tokens = words[forest.leaf[is_word]]
+    forest.nodes.free[is_word] &= np.bincount(tokens)[tokens] > 1
+    return forest
+
+
+def _first_cuts(forest: Forest, recipe: Recipe, head_rules: HeadRules) -> np.ndarray:
+    """Cut at every node, or for a spinal start at every node that is not its parent's head."""
+    cut = np.ones(len(forest.leaf), bool)
+    if recipe.start == "spinal":
+        parents, positions, _, free = forest.nodes
+        examples, rule_of, _ = forest.rules
+        rules = count_rules(forest)
+        names = [label.lstrip("@").partition("^")[0] for label in forest.labels]
+        heads = np.zeros(len(examples), int)
+        for rule in np.flatnonzero(forest.leaf[examples] < 0):
+            label, *children = (symbol for symbol, _ in rules.spelling(rule))
+            partial = [forest.labels[child].startswith("@") for child in children]
+            heads[rule] = (
+                partial.index(True)
+                if any(partial)
+                else head_rules.head_index(names[label], tuple(names[c] for c in children))
+            )
+        cut[free & (positions == heads[rule_of[parents]])] = False
+    return cut
+
+
+def _run_stage(shared: tuple[Forest, Recipe], stages: list[tuple[int, Chain, int]]) -> Chain:
+    ((number, chain, last_sweep),) = stages
+    return run_chain(*shared, number, chain, last_sweep)

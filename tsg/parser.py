@@ -1,0 +1,144 @@
+"""The parser that users call."""
+
+import functools
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
+from typing import Any
+
+import numpy as np
+
+from tsg import chart, search, selection
+from tsg.derivation import Derivation
+from tsg.errors import InputError
+from tsg.files import StrPath
+from tsg.grammar import Grammar
+from tsg.limits import DEFAULT_MAX_LENGTH
+from tsg.rule_table import build_rule_table
+from tsg.substitution import ROOT
+from tsg.tokens import as_tokens, normalize, require_sentence_list
+
+Sentence = str | Sequence[str]
+
+_EXACT = chart.Merit(*np.empty((2, 0, 0), np.float32), np.inf, -np.inf)
+
+
+class _Workspace(threading.local):
+    """Memory that outlives a sentence, because fresh pages cost as much as parsing does."""
+
+    def __init__(self) -> None:
+        self._buffers: dict[str, np.ndarray] = {}
+
+    def take(self, name: str, size: int, dtype: type) -> np.ndarray:
+        """An array of at least `size` items, aligned for vector loads."""
+        if len(self._buffers.get(name, ())) <= size:
+            spare: np.ndarray = np.empty(2 * size + 32, dtype)
+            self._buffers[name] = spare[-spare.ctypes.data % 64 // spare.itemsize :]
+        return self._buffers[name]
+
+
+_workspace = _Workspace()
+
+
+class Parser:
+    """Finds a sentence's most probable derivations.
+
+    A sentence is raw text or a list of tokens. `grammar` is a `Grammar`, a path, or None for the
+    bundled English one. With `pcfg` the parser uses the grammar's treebank PCFG. With `beam` it
+    is several times faster, and no longer exact.
+    """
+
+    def __init__(
+        self,
+        grammar: Grammar | StrPath | None = None,
+        *,
+        pcfg: bool = False,
+        beam: bool = False,
+        max_length: int = DEFAULT_MAX_LENGTH,
+    ) -> None:
+        self.grammar = grammar if isinstance(grammar, Grammar) else Grammar.load(grammar)
+        self._settings: dict[str, Any] = {"pcfg": pcfg, "beam": beam, "max_length": max_length}
+        self._max_length = max_length
+        self._rules = self.grammar.pcfg if pcfg else self.grammar.tsg
+        labels = self._rules.labels
+        self._label_count, self._root = len(labels), labels.index(ROOT)
+        self._table = build_rule_table(
+            self._rules.fragments, len(labels), len(labels) + len(self._rules.lexicon.leaves)
+        )
+        self._readings = functools.lru_cache(100_000)(self._pack_readings)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return functools.partial(Parser, **self._settings), (self.grammar,)
+
+    @property
+    def signature(self) -> str:
+        """Names the grammar's content and every setting that can change a parse."""
+        return "|".join([self.grammar.digest, *(f"{k}={v}" for k, v in self._settings.items())])
+
+    def parse(self, sentence: Sentence) -> Derivation:
+        return self.kbest(sentence, 1)[0]
+
+    def parse_batch(self, sentences: Iterable[Sentence]) -> list[Derivation]:
+        """Parse some sentences in this process."""
+        require_sentence_list(sentences)
+        return [self.parse(sentence) for sentence in sentences]
+
+    def parse_many(self, sentences: Iterable[Sentence]) -> Iterator[Derivation]:
+        """Stream derivations in order, on the cores of `tsg.workers` or `joblib.parallel_config`."""
+        from tsg.parallel import map_batches
+
+        require_sentence_list(sentences)
+        for batch in map_batches(_parse_packed, self, sentences):
+            yield from (self.restore(tokens, packed) for tokens, packed in batch)
+
+    def restore(self, tokens: Sequence[str], packed: bytes) -> Derivation:
+        """Undo `Derivation.to_bytes`."""
+        return Derivation.from_bytes(self._rules, tokens, packed)
+
+    def kbest(self, sentence: Sentence, k: int) -> list[Derivation]:
+        """Up to `k` derivations, best first; failing any, one whose status says why."""
+        if k < 1:
+            raise InputError(f"k must be at least 1, not {k}")
+        tokens = as_tokens(sentence)
+        if not 0 < len(tokens) <= self._max_length:
+            return [Derivation(self._rules, tokens, "too_long" if tokens else "empty")]
+        words = normalize(tokens)
+        packed = [self._readings(word, index == 0) for index, word in enumerate(words)]
+        readings = np.frombuffer(bytearray().join(packed), selection.READING)
+        sizes = (len(each) // selection.READING.itemsize for each in packed)
+        first_reading = np.fromiter(accumulate(sizes, initial=0), np.uint32)
+        found = self._search(readings, first_reading, _EXACT, k)
+        logprobs = self._rules.fragments.logprobs
+        derivations = [
+            Derivation(self._rules, tokens, "ok", float(logprobs[rows[:, 0]].sum() + score), rows)
+            for rows, score in found
+        ]
+        # The search ranks in float32; these sums are exact, and may differ on near ties.
+        derivations.sort(key=lambda derivation: -round(derivation.logprob or 0, 9))
+        return derivations or [Derivation(self._rules, tokens, "no_parse")]
+
+    def _pack_readings(self, word: str, is_first: bool) -> bytes:
+        readings = self._rules.lexicon.readings(word, is_first)
+        numbered = [(self._label_count + leaf, score) for leaf, score in readings]
+        return np.array(numbered, selection.READING).tobytes()
+
+    def _search(
+        self, readings: np.ndarray, first_reading: np.ndarray, merit: chart.Merit, k: int
+    ) -> list[tuple[np.ndarray, float]]:
+        grammar = selection.select(self._table, readings, first_reading)
+        length, nodes = len(first_reading) - 1, grammar.node_count
+        rows = _workspace.take("rows", length * nodes, np.uint32)[: length * nodes]
+        waiting = _workspace.take("waiting", 2 * length * nodes, np.uint32)[: 2 * length * nodes]
+        # A guess at how many scores the sentence needs, raised until they fit.
+        size = nodes * (length + chart.LANES) * (length + 16) // 16
+        while True:
+            scores = _workspace.take("scores", size, np.float32)
+            filled = chart.Chart(rows.reshape(length, nodes), scores, waiting.reshape(-1, 2))
+            if chart.fill(grammar, filled, merit):
+                return search.best_derivations(grammar, filled, self._label_count, self._root, k)
+            size = len(scores)
+
+
+def _parse_packed(parser: Parser, sentences: list[Sentence]) -> list[tuple[list[str], bytes]]:
+    """Derivations without their grammar, which would otherwise travel back with each batch."""
+    return [(each.tokens, each.to_bytes()) for each in parser.parse_batch(sentences)]

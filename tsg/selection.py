@@ -1,0 +1,176 @@
+"""Cutting the rule table down to what one sentence can use.
+
+Sets of positions are 64-bit masks. The last bit stands for every position from 63 on, which
+keeps more rules than needed in a long sentence but never too few.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import uint32, uint64
+
+from tsg.jit import inlined, kernel
+from tsg.rule_table import RuleTable
+
+# One way to read a token: as this leaf symbol of the grammar, at this log probability.
+READING = np.dtype([("leaf", np.uint32), ("score", np.float32)])
+
+_RULE = np.dtype(
+    [("target", "u4"), ("source", "u4"), ("score", "f4"), ("fragment", "i4"), ("starts", "u8")]
+)
+_JOIN = np.dtype([("target", "u4"), ("source", "u4"), ("starts", "u8")])
+_NONE = np.uint32(0xFFFFFFFF)
+
+
+class SentenceGrammar(NamedTuple):
+    """Nodes are numbered afresh: the labels, then this sentence's leaves, then the rest.
+
+    `starts` marks the positions where an edge's source could be of use.
+    """
+
+    node_count: int
+    readings: np.ndarray  # of all tokens in turn, with the new numbers
+    first_reading: np.ndarray  # per token, and one more
+    phrases: np.ndarray  # the labels that can cover several tokens
+    links: np.ndarray  # the rules of two or more symbols: prefix <- suffix
+    unaries: np.ndarray  # the rules of one symbol, sorted by it
+    first_unary: np.ndarray  # per symbol, and one more
+    joins: np.ndarray  # target <- symbol source, sorted by symbol
+    first_join: np.ndarray  # per symbol, and one more
+
+
+@inlined
+def _step(starts: np.uint64, spread: np.uint64) -> np.uint64:
+    """Where a symbol could end: one place after a start, or with `spread` anywhere after."""
+    reached = starts | ((uint64(0) - starts) & spread)
+    return (reached << uint64(1)) | (reached & uint64(1 << 63))
+
+
+@kernel
+def _grouped(items: np.ndarray, groups: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
+    """A counting sort: the items in order of group, and where each group begins."""
+    first = np.zeros(size + 2, np.uint32)
+    for group in groups:
+        first[group + 2] += 1
+    for group in range(size):
+        first[group + 2] += first[group + 1]
+    ordered = np.empty_like(items)
+    for index, group in enumerate(groups):
+        ordered[first[group + 1]] = items[index]
+        first[group + 1] += 1
+    return ordered, first[:-1]
+
+
+@kernel
+def _places(
+    table: RuleTable, readings: np.ndarray, first_reading: np.ndarray, number: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Number the sentence's leaves. Return its symbols, where each could start, and its spread."""
+    label_count = len(table.is_phrase)
+    symbols = np.arange(label_count + len(readings)).astype(np.uint32)
+    places = np.zeros(len(symbols) + 1, np.uint64)  # the last is for symbols that are absent
+    spread = np.zeros_like(places)
+    number[:label_count] = symbols[:label_count]
+    count = label_count
+    anywhere = uint64(0)
+    for token in range(len(first_reading) - 1):
+        here = uint64(1) << uint64(min(token, 63))
+        anywhere |= here
+        for reading in readings[first_reading[token] : first_reading[token + 1]]:
+            leaf = reading["leaf"]
+            if number[leaf] == _NONE:
+                number[leaf], symbols[count] = count, leaf
+                count += 1
+            places[number[leaf]] |= here
+            for rule in range(table.first_rule[leaf], table.first_rule[leaf + 1]):
+                if table.prefix[rule] >= label_count:
+                    break
+                places[table.root[rule]] |= here
+    for label in np.flatnonzero(table.is_phrase):
+        places[label] = anywhere if table.is_site[label] else uint64(1)
+        spread[label] = ~uint64(0)
+    return symbols[:count], places, spread
+
+
+@kernel
+def select(table: RuleTable, readings: np.ndarray, first_reading: np.ndarray) -> SentenceGrammar:
+    """Keep the rules whose words and tags could occur in the sentence in their order."""
+    number = np.full(len(table.target), _NONE)  # the new number of each of the table's nodes
+    symbols, places, spread = _places(table, readings, first_reading, number)
+    label_count, symbol_count, absent = len(table.is_phrase), len(symbols), uint32(len(places) - 1)
+    frontier, first_symbol, first_rule = table.frontier, table.first_symbol, table.first_rule
+    rule_bound = node_bound = 0
+    for symbol in symbols:
+        rule_bound += first_rule[symbol + 1] - first_rule[symbol]
+        node_bound += first_symbol[first_rule[symbol + 1]] - first_symbol[first_rule[symbol]]
+    links, unaries = np.empty(rule_bound, _RULE), np.empty(rule_bound, _RULE)
+    joins = np.empty(node_bound, _JOIN)
+    owners = np.empty(node_bound, np.uint32)  # the table's node for each join
+    link_count = unary_count = join_count = 0
+
+    for symbol in symbols:
+        if not places[number[symbol]]:
+            continue
+        for rule in range(first_rule[symbol], first_rule[symbol + 1]):
+            first, end = first_symbol[rule], first_symbol[rule + 1]
+            middle = (first + end) >> uint32(1)
+            reach = at_middle = places[table.root[rule]]
+            for index in range(first, end):
+                at_middle = reach if index == middle else at_middle
+                known = min(number[frontier[index]], absent)
+                starts = reach & places[known]
+                reach = _step(starts, spread[known])
+            if not reach:
+                continue
+
+            prefix, suffix = table.prefix[rule], table.suffix[rule]
+            node = prefix
+            while number[node] == _NONE:
+                number[node], owners[join_count] = symbol_count + join_count, node
+                joins[join_count]["starts"] = ~uint64(0)
+                join_count += 1
+                node = table.target[node]
+            node, reach = suffix, at_middle
+            for index in range(middle, end - uint32(1)):
+                if number[node] == _NONE:
+                    number[node], owners[join_count] = symbol_count + join_count, node
+                    joins[join_count]["starts"] = 0
+                    join_count += 1
+                known = number[frontier[index]]
+                reach = _step(reach & places[known], spread[known])
+                joins[number[node] - symbol_count]["starts"] |= reach
+                node = table.source[node]
+
+            if prefix < label_count:
+                edge = unaries[unary_count]
+                unary_count += 1
+            else:
+                edge = links[link_count]
+                link_count += 1
+            edge["target"], edge["source"] = number[prefix], number[suffix]
+            edge["score"], edge["fragment"] = table.score[rule], table.fragment[rule]
+            edge["starts"] = at_middle
+
+    join_symbols = np.empty(join_count, np.uint32)
+    for index, node in enumerate(owners[:join_count]):
+        joins[index]["target"] = number[table.target[node]]
+        joins[index]["source"] = number[table.source[node]]
+        join_symbols[index] = number[table.symbol[node]]
+    renumbered = readings.copy()
+    for reading in renumbered:
+        reading["leaf"] = number[reading["leaf"]]
+
+    unaries = unaries[:unary_count]
+    unaries, first_unary = _grouped(unaries, unaries["source"].copy(), symbol_count)
+    joins, first_join = _grouped(joins[:join_count], join_symbols, symbol_count)
+    return SentenceGrammar(
+        symbol_count + join_count,
+        renumbered,
+        first_reading,
+        np.flatnonzero(table.is_phrase).astype(np.uint32),
+        links[:link_count],
+        unaries,
+        first_unary,
+        joins,
+        first_join,
+    )
