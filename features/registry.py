@@ -71,6 +71,10 @@ _SETS = [
     FeatureSet("Tclause", "clause and sentence shape", Needs.TSG, "tree_contexts:clause_shape", 2),
     FeatureSet("Tscore", "TSG score per token", Needs.TSG, "tree_scores:derivation_scores"),
     FeatureSet("Thead", "head model scores per token", Needs.TSG, "tree_scores:head_scores"),
+    FeatureSet("Wcontext", "fit of word classes", Needs.TOKENS, "word_features:context"),
+    FeatureSet("Wtopic", "topical cohesion", Needs.TOKENS, "word_features:topics"),
+    FeatureSet("Wrare", "rare, repeated and misspelt words", Needs.TOKENS, "word_features:rarity"),
+    FeatureSet("Wpair", "fit of word bigrams", Needs.TOKENS, "word_features:pairs"),
 ]
 SETS = {feature_set.name: feature_set for feature_set in _SETS}
 

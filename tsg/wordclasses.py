@@ -174,7 +174,7 @@ def _sweep(
             )
         _add_gains(gains, pairs, before, table)
         _add_gains(gains, transposed, after, table)
-        new = gains.argmax()
+        new = int(gains.argmax())
         if old < classes and gains[old] > gains[new] - 1e-6:  # rounding must not cause a move
             new = old
 
