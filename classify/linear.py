@@ -15,7 +15,10 @@ COSTS = (1e-5, 1e-4, 1e-3, 0.01, 0.1, 1.0, 10.0, 100.0)
 
 # The primal solvers: they draw no random numbers, and they can start from earlier weights.
 SOLVERS = {"maxent": "-s 0", "svm": "-s 2", "ridge": "-s 11 -p 0"}
-TOLERANCES = {"maxent": 0.01, "svm": 0.01, "ridge": 0.001}
+TOLERANCES = {"maxent": 0.02, "svm": 0.01, "ridge": 0.001}
+
+# Shrinking ordinary counts costs accuracy, so a sparse column is scaled only down to this size.
+MAX_TYPICAL_VALUE = 4
 
 _NODE = np.dtype(liblinear.feature_node)
 _END_OF_ROW = -1
@@ -36,7 +39,10 @@ class Scaling(NamedTuple):
         deviation = np.sqrt(np.maximum(squares / row_count - center**2, 0))
         typical = np.sqrt(squares / np.maximum(frequency, 1))
         varies = deviation > 1e-6 * np.abs(center)
-        return cls(center, np.where(is_dense & varies, deviation, np.maximum(typical, 1)))
+        return cls(
+            center,
+            np.where(is_dense & varies, deviation, np.maximum(typical / MAX_TYPICAL_VALUE, 1)),
+        )
 
 
 class LinearModel(NamedTuple):

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from operator import attrgetter
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
 
 from features.events import Event, Events
 
@@ -58,33 +61,21 @@ def trigrams(batch: Batch) -> Events:
 
 
 def pcfg_rules(batch: Batch) -> Events:
-    return _uses(batch.pcfg_derivations)
+    return _uses(batch.pcfg_derivations).events
 
 
 def fragments(batch: Batch) -> Events:
-    return _uses(batch.derivations)
+    return batch.shared(_tsg_uses).events
 
 
 def frontier_sizes(batch: Batch) -> Events:
-    return Events.from_lists(
-        [
-            (str(use.frontier_size), 1, use.start, use.end)
-            for use in derivation.uses
-            if use.frontier_size <= MAX_FRONTIER_SIZE
-        ]
-        for derivation in batch.derivations
-    )
+    uses = batch.shared(_tsg_uses)
+    return _by_size(uses.events, uses.frontier_sizes, MAX_FRONTIER_SIZE)
 
 
 def word_counts(batch: Batch) -> Events:
-    return Events.from_lists(
-        [
-            (str(use.word_count), 1, use.start, use.end)
-            for use in derivation.uses
-            if use.word_count <= MAX_FRAGMENT_WORDS
-        ]
-        for derivation in batch.derivations
-    )
+    uses = batch.shared(_tsg_uses)
+    return _by_size(uses.events, uses.word_counts, MAX_FRAGMENT_WORDS)
 
 
 def _scores(batch: Batch, logprobs: Iterable[float | None]) -> Events:
@@ -107,8 +98,33 @@ def _ngrams(tokens: list[str], order: int) -> list[Event]:
     ]
 
 
-def _uses(derivations: list[Derivation]) -> Events:
-    return Events.from_lists(
-        [(use.fragment, 1, use.start, use.end) for use in derivation.uses]
-        for derivation in derivations
+class _Uses(NamedTuple):
+    """One event for each use of a fragment, and the fragment's sizes."""
+
+    events: Events
+    frontier_sizes: np.ndarray
+    word_counts: np.ndarray
+
+
+def _tsg_uses(batch: Batch) -> _Uses:
+    return _uses(batch.derivations)
+
+
+def _uses(derivations: list[Derivation]) -> _Uses:
+    uses = [use for derivation in derivations for use in derivation.uses]
+    starts, ends, sizes, word_totals = (
+        np.fromiter(map(attrgetter(field), uses), np.int32, len(uses))
+        for field in ("start", "end", "frontier_size", "word_count")
     )
+    sentences = np.repeat(np.arange(len(derivations)), [len(found.uses) for found in derivations])
+    names = [use.fragment for use in uses]
+    events = Events(names, np.arange(len(uses)), sentences, np.ones(len(uses)), starts, ends)
+    return _Uses(events, sizes, word_totals)
+
+
+def _by_size(events: Events, sizes: np.ndarray, largest: int) -> Events:
+    """The same events, named by their sizes."""
+    kept = sizes <= largest
+    names = [str(size) for size in range(largest + 1)]
+    columns = (sizes, events.sentences, events.values, events.starts, events.ends)
+    return Events(names, *(column[kept] for column in columns))

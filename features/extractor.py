@@ -129,7 +129,9 @@ def _extract_block(extractor: Extractor, chunks: list[list[Row]]) -> Block:
         for set_id, feature_set in enumerate(extractor.sets):
             events = feature_set.count(batch)
             if not np.isfinite(events.values).all():
-                raise InputError(f"the feature set {feature_set.name} has a value that is infinite")
+                raise InputError(
+                    f"the feature set {feature_set.name} has a value that is not finite"
+                )
             columns = table.add(name_keys(events.names, feature_set.prefix))
             # New columns are numbered as they come, so each is first met as a new maximum.
             highest = np.maximum.accumulate(np.append(len(names) - 1, columns))

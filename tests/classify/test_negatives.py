@@ -2,6 +2,7 @@
 
 from collections import Counter
 from functools import partial
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -10,7 +11,6 @@ from classify.corpus import flatten, sample_documents, split_corpus, text_docume
 from classify.negatives import build_task
 from classify.trigram_negatives import trigram_negatives
 from tsg.errors import InputError
-from tsg.grammar import Grammar, sentence_key
 
 
 @pytest.fixture(scope="module")
@@ -24,8 +24,8 @@ def corpus(documents):
 
 
 def grammar_learned_from(documents):
-    keys = [sentence_key(sentence) for sentence in flatten(documents)]
-    return Grammar({}, {"sentence_keys": np.array(keys)})
+    sentences = set(map(tuple, flatten(documents)))
+    return SimpleNamespace(was_trained_on=lambda tokens: tuple(tokens) in sentences)
 
 
 def unknown_word_accuracy(task, corpus):

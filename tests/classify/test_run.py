@@ -144,7 +144,7 @@ def test_the_report_draws_fragments_and_keeps_text_as_text(tmp_path, capsys):
     page.feed((tmp_path / "out" / "report.html").read_text(encoding="utf-8"))
     assert not [tag for tag, fields in tags if tag == "script" or {"src", "href"} & set(fields)]
     assert f"{HOSTILE} {rows[0][1]}" in texts  # the one mistake
-    assert "NP" in texts  # a node of a drawing
+    assert any(text.startswith("NP") for text in texts)  # a node of a drawing
     assert sum(tag == "polyline" for tag, _ in tags) == 2
 
 

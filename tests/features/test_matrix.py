@@ -187,3 +187,15 @@ def test_the_key_table_numbers_as_a_dict_does():
         assert table.find(name_keys(names)).tolist() == [numbers.get(name, -1) for name in names]
         expected = [numbers.setdefault(name, len(numbers)) for name in names]
         assert table.add(name_keys(names)).tolist() == expected
+
+
+def test_a_dask_cluster_gives_the_same_matrix(tiny_grammar):
+    distributed = pytest.importorskip("distributed")
+    sentences = ["owls hunt mice", "mice hide", "hide"] * 150
+    extractor = Extractor.create("l,ST,RT,F", tiny_grammar, cache=False)
+    cluster = distributed.LocalCluster(
+        n_workers=1, threads_per_worker=2, host="127.0.0.1", dashboard_address=None
+    )
+    with cluster, tsg.workers(scheduler=cluster.scheduler_address):
+        remote = features_of(extractor, sentences)
+    assert remote == features_of(extractor, sentences)
