@@ -73,7 +73,11 @@ def strongest_features(comparison: Comparison, result: Result, count: int) -> li
         rows = train[occurrences[:, np.searchsorted(shown, column)].indices]
         rows = rows[classes[rows] == side]
         name = names[column]
-        example = _example(task, result, rows[misfit[rows].argmin()], name) if len(rows) else None
+        example = None
+        if len(rows):
+            row = rows[misfit[rows].argmin()]
+            misfit[row] += EXAMPLE_LENGTH  # so that the next feature shows another
+            example = _example(task, result, row, name)
         return Feature(name, _fragment(name), float(weights[column, side]), example)
 
     sections: dict[str, Section] = {}

@@ -35,6 +35,7 @@ def render(comparison: Comparison) -> str:
     return pages.get_template("report.html").render(
         comparison=comparison,
         description=summary.describe_task(comparison.task),
+        choice=summary.describe_choice(comparison.task),
         metric=comparison.metrics[0],
         table=summary.results_table(comparison),
         resamples=RESAMPLES,

@@ -46,7 +46,7 @@ def as_text(comparison: Comparison) -> str:
         [
             describe_task(comparison.task),
             "",
-            f"Dev {first.title} at each C (* chosen)",
+            f"Dev {first.title} at each C (* {describe_choice(comparison.task)})",
             *_aligned(sweep),
             "",
             f"Test {first.title}",
@@ -72,6 +72,11 @@ def describe_task(task: Task) -> str:
     else:
         labels = f"{len(classes)} classes"
     return f"{task.name}: {sizes}; {labels}"
+
+
+def describe_choice(task: Task) -> str:
+    """What the marked C of a sweep is."""
+    return "chosen" if len(task.splits) == 1 else "the median of the folds' choices"
 
 
 def results_table(comparison: Comparison) -> list[list[str]]:
