@@ -18,7 +18,7 @@ def subjects(tree: HeadedTree) -> Iterator[Event]:
     for clause in tree.phrases:
         if clause.label not in CLAUSES:
             continue
-        subject, role = _subject(clause), "subject"
+        subject, role = subject_of(clause), "subject"
         if subject is None:
             subject, role = _antecedent(clause), "antecedent"
         if subject is None:
@@ -93,7 +93,7 @@ def clauses(tree: HeadedTree) -> Iterator[Event]:
             if parent.head is not verb:
                 place += f"[{parent.head.marker}]"
             form = "finite" if verb.label in FINITE_TAGS else verb.label
-            subject = "a subject" if _subject(clause) else "no subject"
+            subject = "a subject" if subject_of(clause) else "no subject"
             yield f"{place} > {clause.label}, {form}, {subject}", 1, verb.start, verb.end
 
 
@@ -118,7 +118,7 @@ def sentence_shape(tree: HeadedTree) -> Iterator[Event]:
             yield f"unclosed {opener}", 1, word.start, word.end
 
 
-def _subject(clause: Node) -> Node | None:
+def subject_of(clause: Node) -> Node | None:
     """The noun phrase nearest before the verb; in an inverted clause, the first one."""
     nouns = [child for child in clause.children if child.label == "NP"]
     if clause.label != "S":
