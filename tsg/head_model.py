@@ -38,6 +38,7 @@ class TokenScores(NamedTuple):
     logprobs: dict[str, np.ndarray]  # these add up to the trees' log probabilities
     baselines: dict[str, np.ndarray]  # the same decisions with next to no context
     unigrams: np.ndarray  # the words with no context, not even their tags
+    steps: np.ndarray  # as `list_steps` gives them
 
 
 class HeadModel:
@@ -104,6 +105,7 @@ class HeadModel:
             logprobs=self._charge(words, steps),
             baselines=self._charge(words, steps, baseline=True),
             unigrams=np.log((vocabulary.counts[words] + 1) / total / vocabulary.shares[words]),
+            steps=steps,
         )
 
     def to_arrays(self) -> Arrays:
