@@ -11,7 +11,7 @@ from features.events import Event, Events
 if TYPE_CHECKING:
     from features.analysis import Batch
     from tsg.derivation import Derivation
-    from tsg.head_model import HeadModel, TokenScores
+    from tsg.head_model import TokenScores
 
 # Units that bring values near 1, which the solver needs.
 TOKEN_NATS = 5
@@ -27,16 +27,18 @@ def derivation_scores(batch: Batch) -> Events:
     return Events.from_lists(map(_derivation_scores, batch.derivations))
 
 
+def head_token_scores(batch: Batch) -> TokenScores:
+    """The head model's scores for the tokens of the sentences that have a tree."""
+    trees = [found.tree for found in batch.derivations if found.tree]
+    return batch.analyzer.parser.grammar.head_model.token_scores(trees)
+
+
 def head_scores(batch: Batch) -> Events:
-    return scores_under(batch.analyzer.parser.grammar.head_model, batch)
-
-
-def scores_under(model: HeadModel, batch: Batch) -> Events:
     """For each measure of a token: its sum, mean and worst value, and the tokens in each range."""
     parsed = [(i, found) for i, found in enumerate(batch.derivations) if found.tree is not None]
     if not parsed:
         return Events.from_lists([])
-    scores = model.token_scores([found.tree for _, found in parsed if found.tree])
+    scores = batch.shared(head_token_scores)
     sentences = np.array([position for position, _ in parsed])
     firsts, sizes = scores.offsets[:-1], np.diff(scores.offsets)
     owners = np.repeat(np.arange(len(sizes)), sizes)

@@ -28,8 +28,8 @@ MAX_MISSPELT_LENGTH = 25
 
 def context(batch: Batch) -> Events:
     """How well each word's class fits the two words before, and the gain from looking further."""
-    vocabulary, text = english().vocabulary, batch.shared(_text)
-    near, full = batch.shared(_class_logprobs)
+    vocabulary, text = english().vocabulary, batch.shared(encoded_text)
+    near, full = batch.shared(class_logprobs)
     chance = np.log(vocabulary.class_counts / vocabulary.counts.sum())[text.classes]
     fit, gain = near - chance, full - near
     found = TokenEvents(text)
@@ -44,7 +44,7 @@ def context(batch: Batch) -> Events:
 
 def topics(batch: Batch) -> Events:
     """How close in topic each content word is to earlier ones."""
-    model, text = english(), batch.shared(_text)
+    model, text = english(), batch.shared(encoded_text)
     rows = model.topics.rows[text.words]
     tokens = np.flatnonzero(rows != NO_VECTOR)
     words = text.words[tokens]
@@ -80,7 +80,7 @@ def topics(batch: Batch) -> Events:
 
 def rarity(batch: Batch) -> Events:
     """How common the words are, which come twice, and which look misspelt."""
-    vocabulary, text = english().vocabulary, batch.shared(_text)
+    vocabulary, text = english().vocabulary, batch.shared(encoded_text)
     counts = binned("count", vocabulary.counts[text.words], 4 ** np.arange(1, 10))
     names = [*(f"unknown {mark}" for mark in MARKS), *counts.names]
     kind = Labels(names, np.where(text.words < FIRST_WORD, text.words, FIRST_WORD + counts.ids))
@@ -102,38 +102,43 @@ def rarity(batch: Batch) -> Events:
     found.add(crossed(distance, kind).at(repeats), repeats)
 
     unknown = tokens[text.words[tokens] < FIRST_WORD]
-    misspelt = [_looks_misspelt(spellings[token], vocabulary) for token in unknown]
+    misspelt = [looks_misspelt(spellings[token], vocabulary) for token in unknown]
     found.add("misspelt", unknown[np.array(misspelt, bool)])
     return found.events()
 
 
 def pairs(batch: Batch) -> Events:
     """Whether adjacent words were seen together as often as their classes predict."""
-    model, text = english(), batch.shared(_text)
-    vocabulary = model.vocabulary
-    counts = vocabulary.counts[text.words]
-    near, full = batch.shared(_class_logprobs) + np.log(
-        counts / vocabulary.class_counts[text.classes]
-    )
-    expected = np.log10(vocabulary.counts[text.back(text.words, 1)] * np.exp(near))
+    text = batch.shared(encoded_text)
+    fit, expected = batch.shared(word_fits)
     found = TokenEvents(text)
-    seen = binned("seen", model.pairs.seen(text), (2, 3, 5, 9, 17, 65, 257))
+    seen = binned("seen", english().pairs.seen(text), (2, 3, 5, 9, 17, 65, 257))
     found.add(crossed(seen, binned("log10 expected", expected, np.arange(-3, 3, 0.5))), reach=1)
-
-    chance = np.log(counts / vocabulary.counts.sum())
-    fit = model.pairs.logprobs(text, vocabulary, near) + (full - near) - chance
     found.add(binned("word fit", fit, range(-7, 8)), reach=1)
     _add_summaries(found, text, "word fit", fit)
     return found.events()
 
 
-def _text(batch: Batch) -> Text:
+def word_fits(batch: Batch) -> tuple[np.ndarray, np.ndarray]:
+    """Each word's fit, and log10 of how often it was expected after the word before."""
+    model, text = english(), batch.shared(encoded_text)
+    vocabulary = model.vocabulary
+    counts = vocabulary.counts[text.words]
+    near, full = batch.shared(class_logprobs) + np.log(
+        counts / vocabulary.class_counts[text.classes]
+    )
+    expected = np.log10(vocabulary.counts[text.back(text.words, 1)] * np.exp(near))
+    chance = np.log(counts / vocabulary.counts.sum())
+    return model.pairs.logprobs(text, vocabulary, near) + (full - near) - chance, expected
+
+
+def encoded_text(batch: Batch) -> Text:
     return english().vocabulary.encode(batch.tokens)
 
 
-def _class_logprobs(batch: Batch) -> np.ndarray:
+def class_logprobs(batch: Batch) -> np.ndarray:
     model = english()
-    return model.context.logprobs(batch.shared(_text), model.vocabulary)
+    return model.context.logprobs(batch.shared(encoded_text), model.vocabulary)
 
 
 def _add_summaries(found: TokenEvents, text: Text, name: str, scores: np.ndarray) -> None:
@@ -153,7 +158,7 @@ def _pairs_within(sentences: np.ndarray, window: int) -> tuple[np.ndarray, np.nd
     return np.concatenate(earlier), np.concatenate(later)
 
 
-def _looks_misspelt(unknown: str, vocabulary: Vocabulary) -> bool:
+def looks_misspelt(unknown: str, vocabulary: Vocabulary) -> bool:
     """Whether a lower-case word is one slip of the pen away from a well-known one."""
     if not (3 < len(unknown) <= MAX_MISSPELT_LENGTH and unknown.isalpha() and unknown.islower()):
         return False
