@@ -13,6 +13,7 @@ import numpy as np
 
 from classify.calibration import Calibration
 from classify.classifier import Classifier
+from classify.language import are_english
 from classify.linear import COSTS, LinearModel, Problem, Scaling
 from classify.metrics import Evaluation, Metric, fitting_metrics
 from classify.task import Notify, Split, Task, quiet
@@ -27,6 +28,8 @@ if TYPE_CHECKING:
     from tsg.grammar import Grammar
 
 Progress = Callable[[Iterable, str, int], Iterable]
+
+LANGUAGE_SAMPLE = 101  # rows
 
 
 class Result(NamedTuple):
@@ -117,6 +120,7 @@ class _Trainer:
         self.refit = refit
         self.metrics = fitting_metrics(task.labels, task.gold[task.splits[0].train])
         self.signature = _signature(task, extractor, solver, refit)
+        self.english = _is_english(task)
         self._last_moments: tuple[np.ndarray, Moments] | None = None
 
     def run(self, features: str) -> Result:
@@ -139,7 +143,7 @@ class _Trainer:
             model,
             calibration,
             task.labels,
-            {"features": features, "C": cost, "signature": self.signature},
+            {"features": features, "C": cost, "signature": self.signature, "english": self.english},
         )
         return Result(
             features,
@@ -207,6 +211,12 @@ def _warn_of_learned_rows(task: Task, grammar: Grammar, notify: Notify) -> None:
     learned = sum(any(map(grammar.was_trained_on, task.reading.sentences(row))) for row in rows)
     if learned:
         notify(f"warning: the grammar was learned from sentences in {learned:,} test rows")
+
+
+def _is_english(task: Task) -> bool:
+    """Whether the judge should set other languages aside when it applies this task's models."""
+    rows = task.rows[:: max(len(task.rows) // LANGUAGE_SAMPLE, 1)]
+    return are_english([tokens for row in rows for tokens in task.reading.sentences(row)[:1]])
 
 
 def _signature(task: Task, extractor: Extractor, solver: str, refit: bool) -> str:

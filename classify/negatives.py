@@ -21,6 +21,24 @@ Claim = Callable[[Sentence], bool]
 Source = Callable[[Corpus, Claim, np.random.Generator], Sequence[Sequence[Sentence | None]]]
 
 
+def mixed(*sources: Source) -> Source:
+    """A source in which these take turns. Where one has no negative, the next stands in."""
+
+    def source(
+        corpus: Corpus, claim: Claim, random: np.random.Generator
+    ) -> list[list[Sentence | None]]:
+        made = [each(corpus, claim, random) for each in sources]
+        return [
+            [
+                next(filter(None, (offers * 2)[turn % len(sources) :]), None)
+                for turn, offers in enumerate(zip(*parts, strict=True))
+            ]
+            for parts in zip(*made, strict=True)
+        ]
+
+    return source
+
+
 def build_task(
     corpus: Corpus,
     source: Source = trigram_negatives,

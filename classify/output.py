@@ -1,6 +1,7 @@
 """The folder that keeps a comparison: classifiers, figures and the report."""
 
 import json
+import re
 from pathlib import Path
 
 from classify.classifier import RESULTS_FILE
@@ -17,7 +18,8 @@ def save_comparison(comparison: Comparison, folder: StrPath) -> None:
     folder = Path(folder)
     records = as_records(comparison)
     for result, record in zip(comparison.results, records, strict=True):
-        record["classifier"] = "+".join(result.features.replace(",", " ").split()) + ".classifier"
+        sets = "+".join(result.features.replace(",", " ").split())
+        record["classifier"] = re.sub(r"[/\\:]", "-", sets) + ".classifier"  # SN= names a path
         result.classifier.save(folder / record["classifier"])
     with writing_text(folder / RESULTS_FILE) as stream:
         stream.write(json.dumps(records, indent=2) + "\n")

@@ -3,13 +3,12 @@
 import math
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from classify import summary
 from classify.experiment import Comparison
 from classify.highlights import strongest_features, worst_mistakes
 from classify.linear import COSTS
 from classify.metrics import RESAMPLES
+from classify.pages import template
 from tsg.drawing import fragment_svg
 
 FEATURES_SHOWN = 8
@@ -24,15 +23,8 @@ _LEFT, _RIGHT, _TOP, _BOTTOM = 60, 600, 15, 265
 
 def render(comparison: Comparison) -> str:
     """The features and mistakes shown are those of the best choice on dev."""
-    pages = Environment(
-        loader=PackageLoader("classify", "."),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
     best = comparison.best
-    return pages.get_template("report.html").render(
+    return template("report.html").render(
         comparison=comparison,
         description=summary.describe_task(comparison.task),
         choice=summary.describe_choice(comparison.task),

@@ -1,7 +1,7 @@
 """Train classifiers of sentences or documents, choose C on dev, and score test once.
 
 With --data the labels are yours. With --text or --treebank, or with none of them on the bundled
-sample corpus, the task is to tell real sentences from samples of a trigram model.
+sample corpus, the task is to tell real sentences from made-up bad ones.
 
   python -m classify.run --features l,RT,F --features l,R2 --text book.txt -o results
 """
@@ -19,6 +19,7 @@ from features import registry
 from tsg import cli
 
 if TYPE_CHECKING:
+    from classify.negatives import Source
     from classify.task import Task
     from tsg.grammar import Grammar
 
@@ -76,6 +77,11 @@ def _parse_options(argv: cli.Arguments) -> argparse.Namespace:
     add = options.add_argument_group("without --data").add_argument
     text_options = [
         add(
+            "--negatives",
+            choices=["trigram", "errors", "both"],
+            help="trigram samples (default), real sentences with an English error each, or both",
+        ),
+        add(
             "--leave-open",
             action="append",
             choices=["length", "vocabulary"],
@@ -113,13 +119,13 @@ def main(argv: cli.Arguments = None) -> None:
     from tsg.parallel import workers
 
     grammar = Grammar.load(args.grammar) if args.grammar or needs & needs.GRAMMAR else None
-    task = _built_task(args, grammar) if args.data is None else _labelled_task(args)
     model = None
     if args.lm and needs.LANGUAGE_MODEL in needs:
         model = load_language_model(args.lm, tokenized=args.tokenized, encoding=args.encoding)
     elif args.lm:
         cli.note("--lm is not used: only the sets S2 and S3 read it")
     with workers(args.jobs, args.scheduler):
+        task = _built_task(args, grammar) if args.data is None else _labelled_task(args)
         comparison = compare(
             task,
             features,
@@ -163,7 +169,6 @@ def _labelled_task(args: argparse.Namespace) -> Task:
 def _built_task(args: argparse.Namespace, grammar: Grammar | None) -> Task:
     from classify import corpus
     from classify.negatives import build_task
-    from classify.trigram_negatives import trigram_negatives
 
     if args.text:
         documents = corpus.text_documents(
@@ -178,11 +183,26 @@ def _built_task(args: argparse.Namespace, grammar: Grammar | None) -> Task:
     first, *others = args.text or args.treebank or ["the sample corpus"]
     return build_task(
         corpus.split_corpus(documents, grammar, seed=args.seed, notify=cli.note),
-        partial(trigram_negatives, leave_open=args.leave_open),
+        _negatives(args, grammar),
         name=f"{first} and {len(others):,} more" if others else first,
         seed=args.seed,
         notify=cli.note,
     )
+
+
+def _negatives(args: argparse.Namespace, grammar: Grammar | None) -> Source:
+    from classify.negatives import mixed
+    from classify.trigram_negatives import trigram_negatives
+
+    samples = partial(trigram_negatives, leave_open=args.leave_open)
+    if args.negatives in (None, "trigram"):
+        return samples
+
+    from classify.errors.planting import error_negatives
+    from features.analysis import Analyzer
+
+    errors = partial(error_negatives, analyzer=Analyzer(grammar, beam=args.beam))
+    return errors if args.negatives == "errors" else mixed(samples, errors)
 
 
 if __name__ == "__main__":

@@ -93,10 +93,10 @@ class Extractor:
     def blocks(self, rows: Iterable[Row]) -> Iterator[Block]:
         """Stream the rows' features in order, from the workers that are in force."""
         require_sentence_list(rows)
-        return map_batches(_extract_block, self, _chunks(rows), batch_size=1)
+        return map_batches(_extract_block, self, chunks(rows), batch_size=1)
 
 
-def _chunks(rows: Iterable[Row]) -> Iterator[list[Row]]:
+def chunks(rows: Iterable[Row]) -> Iterator[list[Row]]:
     """Cut rows into like amounts of work, whether they are sentences or documents."""
     chunk: list[Row] = []
     characters = 0
@@ -110,10 +110,10 @@ def _chunks(rows: Iterable[Row]) -> Iterator[list[Row]]:
         yield chunk
 
 
-def _extract_block(extractor: Extractor, chunks: list[list[Row]]) -> Block:
+def _extract_block(extractor: Extractor, work: list[list[Row]]) -> Block:
     from scipy.sparse import csr_matrix
 
-    (rows,) = chunks
+    (rows,) = work
     split_rows = [extractor.reading.sentences(row) for row in rows]
     sentences = [tokens for row in split_rows for tokens in row]
     sizes = np.array([len(row) for row in split_rows])

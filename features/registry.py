@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import pkgutil
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Flag, auto
 from typing import TYPE_CHECKING
 
@@ -35,13 +35,15 @@ class FeatureSet:
     needs: Needs
     counter: str  # `module:function` from Batch to Events in this package, imported when used
     min_rows: int = 1  # a feature seen in fewer training rows is left out
+    argument: str | None = None  # for the counter, if it takes one; `name=other` changes it
 
     @property
     def prefix(self) -> str:
         return f"{self.name}:"
 
     def count(self, batch: Batch) -> Events:
-        return pkgutil.resolve_name(f"features.{self.counter}")(batch)
+        counter = pkgutil.resolve_name(f"features.{self.counter}")
+        return counter(batch) if self.argument is None else counter(batch, self.argument)
 
 
 _SETS = [
@@ -75,6 +77,14 @@ _SETS = [
     FeatureSet("Wtopic", "topical cohesion", Needs.TOKENS, "word_features:topics"),
     FeatureSet("Wrare", "rare, repeated and misspelt words", Needs.TOKENS, "word_features:rarity"),
     FeatureSet("Wpair", "fit of word bigrams", Needs.TOKENS, "word_features:pairs"),
+    FeatureSet("E", "likely errors, by kind", Needs.TSG, "error_features:errors"),
+    FeatureSet(
+        "SN",
+        "score of GPT-2, or with SN=NAME of another Hugging Face causal model",
+        Needs.TOKENS,
+        "neural:scores",
+        argument="openai-community/gpt2",
+    ),
 ]
 SETS = {feature_set.name: feature_set for feature_set in _SETS}
 
@@ -114,6 +124,9 @@ def describe() -> str:
 def _expand(name: str) -> list[FeatureSet]:
     if name in BUNDLES:
         return [feature_set for member in BUNDLES[name] for feature_set in _expand(member)]
+    base, _, argument = name.partition("=")
+    if argument and base in SETS and SETS[base].argument:
+        return [replace(SETS[base], name=name, argument=argument)]
     if name not in SETS:
         raise InputError(f"there is no feature set {name!r}; choose from {_choices()}")
     return [SETS[name]]

@@ -35,8 +35,8 @@ def context(batch: Batch) -> Events:
     found = TokenEvents(text)
     gains = binned("far gain", gain, np.arange(-3, 3, 0.5))
     found.add(crossed(binned("near fit", fit, range(-4, 5)), gains))
-    _add_summaries(found, text, "near fit", fit)
-    _add_summaries(found, text, "far gain", gain)
+    add_summaries(found, text, "near fit", fit)
+    add_summaries(found, text, "far gain", gain)
     classes = Labels([f"far gain of {name}" for name in vocabulary.class_names], text.classes)
     found.add(classes, values=CLASS_WEIGHT * gain)
     return found.events()
@@ -115,7 +115,7 @@ def pairs(batch: Batch) -> Events:
     seen = binned("seen", english().pairs.seen(text), (2, 3, 5, 9, 17, 65, 257))
     found.add(crossed(seen, binned("log10 expected", expected, np.arange(-3, 3, 0.5))), reach=1)
     found.add(binned("word fit", fit, range(-7, 8)), reach=1)
-    _add_summaries(found, text, "word fit", fit)
+    add_summaries(found, text, "word fit", fit)
     return found.events()
 
 
@@ -141,7 +141,7 @@ def class_logprobs(batch: Batch) -> np.ndarray:
     return model.context.logprobs(batch.shared(encoded_text), model.vocabulary)
 
 
-def _add_summaries(found: TokenEvents, text: Text, name: str, scores: np.ndarray) -> None:
+def add_summaries(found: TokenEvents, text: Text, name: str, scores: np.ndarray) -> None:
     """A score's sum, mean and least value in each sentence, shared out among its tokens."""
     sizes = np.bincount(text.sentences)
     found.add(f"total {name}", values=scores / 10)

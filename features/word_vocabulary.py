@@ -80,6 +80,10 @@ class Vocabulary:
             numbers.append(0)
         return self.text(np.array(numbers, np.int64))
 
+    def number(self, token: str) -> int:
+        """The number of a token that does not open its sentence."""
+        return self.index.get(token) or self._stand_in(token, 1)
+
     def text(self, words: np.ndarray) -> Text:
         """The text of some word numbers, in which 0 closes each sentence."""
         opens = np.roll(words, 1) == 0

@@ -93,7 +93,7 @@ def test_a_sentence_is_parsed_once_and_only_if_a_set_needs_it(tiny_grammar, monk
     assert counts.failures == {"no_parse": 1}
 
 
-@pytest.mark.parametrize("name", SETS)
+@pytest.mark.parametrize("name", sorted(SETS.keys() - {"SN"}))  # which would download its model
 def test_every_set_is_finite_in_bounds_and_the_same_from_the_cache(name):
     sentences = [["We", "met", "(", "at", "last", ")", "."], [], ["very"] * 201, ["of", "the"]]
     model = NgramModel.estimate(sentences[:1])

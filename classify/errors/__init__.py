@@ -1,0 +1,1 @@
+"""Realistic errors planted in good sentences, after GenERRate (Foster and Andersen 2009)."""

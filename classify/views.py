@@ -1,0 +1,102 @@
+"""Verdicts as text, JSON Lines, a table or a web page. Each view streams its pieces."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterable, Iterator
+
+from classify.passages import Passage
+from classify.verdict import Span, Verdict
+
+Rows = Iterable[tuple[Passage, Verdict]]
+
+THRESHOLD = 0.5
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
+_FORMULA = re.compile(r"\s*[=+\-@]")
+_RED, _FAINT, _RESET = "\x1b[1;4;31m", "\x1b[2m", "\x1b[0m"
+
+
+def as_text(rows: Rows, *, colour: bool) -> Iterator[str]:
+    """A line for each sentence. Unless it passes, its spans are marked and explained below it."""
+    opening, closing = (_RED, _RESET) if colour else ("[[", "]]")
+    for _, verdict in rows:
+        if _passes(verdict):
+            verdict = verdict._replace(spans=())
+        marked = "".join(
+            f"{opening}{_one_line(text)}{closing}" if span else _one_line(text)
+            for text, span in _pieces(verdict)
+        )
+        yield f"{_one_line(_heading(verdict))}  {marked}".rstrip() + "\n"
+        for span in verdict.spans:
+            reason = _one_line(
+                f"{span.text}: {'; '.join(span.features)}  {' '.join(span.fragments)}"
+            )
+            yield f"      {_FAINT * colour}{reason.rstrip()}{_RESET * colour}\n"
+
+
+def as_jsonl(rows: Rows) -> Iterator[str]:
+    for passage, verdict in rows:
+        record = verdict.to_record() | {"file": passage.file, "line": passage.line}
+        yield json.dumps(record, ensure_ascii=False) + "\n"
+
+
+def as_tsv(rows: Rows, *, measure: str) -> Iterator[str]:
+    """A row for each sentence, with its worst span. `measure` is the verdicts' field to show."""
+    header = ["file", "line", "status", measure, "sentence", "span", "start", "end"]
+    yield _table_row([*header, "features", "fragments"])
+    for passage, verdict in rows:
+        cells = [passage.file, passage.line, verdict.status, getattr(verdict, measure)]
+        cells.append(verdict.sentence)
+        for span in verdict.spans[:1]:
+            cells += span.text, span.start, span.end, "; ".join(span.features)
+            cells.append(" ".join(span.fragments))
+        yield _table_row(cells + [None] * (len(header) + 2 - len(cells)))
+
+
+def as_html(rows: Rows, *, measure: str) -> Iterator[str]:
+    from classify.pages import template
+
+    shown = ((passage, verdict) for passage, verdict in rows if verdict.status != "empty")
+    return template("verdicts.html").generate(
+        rows=shown, measure=measure, heading=_heading, pieces=_pieces, passes=_passes
+    )
+
+
+def _passes(verdict: Verdict) -> bool:
+    return verdict.probability is not None and verdict.probability >= THRESHOLD
+
+
+def _heading(verdict: Verdict) -> str:
+    if verdict.status != "ok":
+        return f"[{verdict.status}{f': {verdict.language}' if verdict.language else ''}]"
+    return verdict.label or f"{verdict.score:.2f}"
+
+
+def _pieces(verdict: Verdict) -> Iterator[tuple[str, Span | None]]:
+    """The sentence cut at its spans."""
+    done = 0
+    for span in sorted(verdict.spans):
+        yield verdict.sentence[done : span.start - verdict.start], None
+        yield span.text, span
+        done = span.end - verdict.start
+    yield verdict.sentence[done:], None
+
+
+def _one_line(text: str) -> str:
+    """Text that can neither break its row nor send commands to a terminal."""
+    return _CONTROL.sub(" ", text)
+
+
+def _table_row(cells: list) -> str:
+    row = io.StringIO()
+    csv.writer(row, "excel-tab", lineterminator="\n").writerow(map(_cell, cells))
+    return row.getvalue()
+
+
+def _cell(value: object) -> object:
+    """An apostrophe keeps a spreadsheet from taking text for a formula."""
+    if isinstance(value, str):
+        return "'" * bool(_FORMULA.match(_one_line(value))) + _one_line(value)
+    return round(value, 4) if isinstance(value, float) else value

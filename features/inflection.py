@@ -1,0 +1,115 @@
+"""English inflection by rule, checked against the words that the bundled word model has seen."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from features.word_model import english
+
+# Each verb's base, past and past participle; the last is left out where it equals the past.
+_IRREGULAR_VERBS = """
+    arise arose arisen, awake awoke awoken, bear bore borne, beat beat beaten, become became become,
+    begin began begun, bend bent, bet bet, bind bound, bite bit bitten, bleed bled, blow blew blown,
+    break broke broken, breed bred, bring brought, build built, burst burst, buy bought, cast cast,
+    catch caught, choose chose chosen, cling clung, come came come, cost cost, creep crept, cut cut,
+    deal dealt, dig dug, do did done, draw drew drawn, drink drank drunk, drive drove driven,
+    eat ate eaten, fall fell fallen, feed fed, feel felt, fight fought, find found, flee fled,
+    fly flew flown, forbid forbade forbidden, forget forgot forgotten, forgive forgave forgiven,
+    freeze froze frozen, get got gotten, give gave given, go went gone, grow grew grown, hang hung,
+    have had, hear heard, hide hid hidden, hit hit, hold held, hurt hurt, keep kept, kneel knelt,
+    know knew known, lay laid, lead led, leave left, lend lent, let let, light lit, lose lost,
+    make made, mean meant, meet met, overcome overcame overcome, pay paid, put put, quit quit,
+    read read, rebuild rebuilt, ride rode ridden, ring rang rung, rise rose risen, run ran run,
+    say said, see saw seen, seek sought, sell sold, send sent, set set, shake shook shaken,
+    shine shone, shoot shot, show showed shown, shrink shrank shrunk, shut shut, sing sang sung,
+    sink sank sunk, sit sat, sleep slept, slide slid, speak spoke spoken, spend spent, spin spun,
+    split split, spread spread, spring sprang sprung, stand stood, steal stole stolen, stick stuck,
+    sting stung, strike struck, swear swore sworn, sweep swept, swim swam swum, swing swung,
+    take took taken, teach taught, tear tore torn, tell told, think thought, throw threw thrown,
+    understand understood, undertake undertook undertaken, upset upset, wake woke woken,
+    wear wore worn, weep wept, win won, withdraw withdrew withdrawn, write wrote written
+    """
+_IRREGULAR_NOUNS = """
+    child children, man men, woman women, person people, foot feet, tooth teeth, mouse mice,
+    goose geese, life lives, wife wives, knife knives, leaf leaves, half halves, shelf shelves,
+    wolf wolves, thief thieves, criterion criteria, phenomenon phenomena, analysis analyses,
+    crisis crises, thesis theses, hypothesis hypotheses, potato potatoes, tomato tomatoes,
+    hero heroes
+    """
+_PASTS = {entry.split()[0]: entry.split()[1:] for entry in _IRREGULAR_VERBS.split(",")}
+_BASES = {form: base for base, forms in _PASTS.items() for form in forms}
+_PLURALS = {one: many for one, many in map(str.split, _IRREGULAR_NOUNS.split(","))}
+_SINGULARS = {many: one for one, many in _PLURALS.items()}
+_THIRD_PERSONS = {"have": "has", "do": "does", "go": "goes"}
+_BASES |= {third: base for base, third in _THIRD_PERSONS.items()}
+
+BE = ("be", "am", "is", "are", "was", "were", "been", "being")
+MAX_REMEMBERED = 100_000
+
+
+class Verb(NamedTuple):
+    base: str
+    third: str
+    past: str
+    participle: str
+    gerund: str
+
+
+def count(word: str) -> int:
+    """How often the word model saw a word."""
+    vocabulary = english().vocabulary
+    return int(vocabulary.counts[vocabulary.index[word]]) if word in vocabulary.index else 0
+
+
+def plural(noun: str) -> str | None:
+    """A singular noun's plural, if it is a known word."""
+    form = _PLURALS.get(noun) or _with_s(noun)
+    return form if noun not in _SINGULARS and count(form) else None
+
+
+def singular(noun: str) -> str | None:
+    """A plural noun's singular, if it is a known word."""
+    stems = (_SINGULARS.get(noun, ""), noun[:-1], noun[:-2], noun[:-3] + "y")
+    return max(
+        (stem for stem in stems if count(stem) and plural(stem) == noun), key=count, default=None
+    )
+
+
+@lru_cache(MAX_REMEMBERED)
+def verb(form: str) -> Verb | None:
+    """All forms of the verb that has this one, if they are known words. `be` has too many."""
+    if form in BE:
+        return None
+    stem = re.sub("(e?s|ed|ing)$", "", form)
+    bases = (_BASES.get(form, form), form, stem, stem + "e", stem[:-1], stem[:-1] + "y")
+    verbs = [_conjugate(base) for base in bases if len(base) > 1 and count(base)]
+    attested = [
+        found for found in verbs if form in found and count(found.past) * count(found.gerund)
+    ]
+    return max(attested, key=lambda found: min(count(found.base), count(found.past)), default=None)
+
+
+def other_forms(word: str) -> list[str]:
+    """The known words that differ from this one in number, tense or an adverb's ending."""
+    adverb = word[:-2] if word.endswith("ly") else word + "ly"
+    forms = {*(BE if word in BE else verb(word) or ()), plural(word), singular(word), adverb}
+    return sorted(form for form in forms if form and form != word and count(form))
+
+
+def _with_s(word: str) -> str:
+    if re.search("[^aeiou]y$", word):
+        return word[:-1] + "ies"
+    return word + ("es" if word.endswith(("s", "x", "z", "ch", "sh")) else "s")
+
+
+def _conjugate(base: str) -> Verb:
+    # Spelling depends on stress, so the commonest of the possible spellings is taken.
+    stems = [base.removesuffix("e")]
+    if re.search("[^aeiou][aeiou][^aeiouwxy]$", base) or re.search("qu[ai].$", base):
+        stems.append(base + base[-1])
+    regular = base[:-1] + "ied" if re.search("[^aeiou]y$", base) else None
+    pasts = _PASTS.get(base) or [regular or max((stem + "ed" for stem in stems), key=count)]
+    if base.endswith(("ee", "ie")):
+        stems = [base if base.endswith("ee") else base[:-2] + "y"]
+    gerund = max((stem + "ing" for stem in stems), key=count)
+    return Verb(base, _THIRD_PERSONS.get(base) or _with_s(base), pasts[0], pasts[-1], gerund)
