@@ -32,9 +32,13 @@ def read_lines(
     encoding: str = "utf-8",
     *,
     keep_ends: bool = False,
+    verbatim: bool = False,
     content: bytes | None = None,
 ) -> Iterator[str]:
-    """Stream the lines of a plain or compressed file, or of stdin for None or "-"."""
+    """Stream the lines of a plain or compressed file, or of stdin for None or "-".
+
+    `verbatim` lines keep their ends, and the first its byte order mark.
+    """
     import io
 
     from xopen import xopen
@@ -57,9 +61,9 @@ def read_lines(
                 line.encode()
                 if "\0" in line:
                     raise UnicodeError
-                if number == 1:
+                if number == 1 and not verbatim:
                     line = line.removeprefix("\ufeff")
-                yield line if keep_ends else line.rstrip("\r\n")
+                yield line if keep_ends or verbatim else line.rstrip("\r\n")
     except UnicodeError:
         raise InputError(
             f"{name}, line {max(number, 1)}: not {encoding} text; "
