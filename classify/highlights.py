@@ -7,7 +7,6 @@ import numpy as np
 from classify.calibration import probabilities
 from classify.experiment import Comparison, Result
 from classify.task import Task
-from features.registry import SETS
 
 FRAGMENT_SETS = ("RT", "RP")  # whose features can be drawn as trees
 MAX_CLASSES = 12
@@ -119,9 +118,11 @@ def _kind(name: str) -> int:
 
 
 def _example(task: Task, result: Result, row: int, name: str) -> Example:
-    set_name, _, event_name = name.partition(":")
-    batch = result.classifier.extractor.analyzer.analyze(task.reading.sentences(task.rows[row]))
-    events = SETS[set_name].count(batch)
+    extractor = result.classifier.extractor
+    feature_set = next(each for each in extractor.sets if name.startswith(each.prefix))
+    event_name = name.removeprefix(feature_set.prefix)
+    batch = extractor.analyzer.analyze(task.reading.sentences(task.rows[row]))
+    events = feature_set.count(batch)
     is_wanted = np.array([candidate == event_name for candidate in events.names])
     event = np.flatnonzero(is_wanted[events.name_ids])[0]
     tokens = batch.tokens[events.sentences[event]]
