@@ -5,6 +5,7 @@ float32 scores over end positions, last end first, so that rows line up whatever
 every step of parsing is `row = max(row, other_row + score)`, eight ends at a time.
 """
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,7 +26,7 @@ class Chart(NamedTuple):
 
     rows: np.ndarray  # uint32 (tokens, nodes); 0 where the node covers nothing from that start
     scores: np.ndarray  # float32
-    waiting: np.ndarray  # uint32 (many, 2): scratch space
+    waiting: np.ndarray  # uint32 (tokens, nodes, 2): the (target, source row) of joins, by symbol
 
 
 class Merit(NamedTuple):
@@ -34,44 +35,65 @@ class Merit(NamedTuple):
     before: np.ndarray  # float32 (tokens + 1, labels)
     after: np.ndarray
     width: float  # how far below the best of its span a phrase may be; infinite for exact search
-    floor: float  # the least merit that any phrase may have
 
 
-@intrinsic
-def _raise_lanes(context: Any, scores: Any, target: Any, source: Any, gain: Any) -> Any:
-    """`scores[target:][:LANES] = max(itself, scores[source:][:LANES] + gain)` as LLVM vectors.
+def _row_operation(combine: Callable[..., Any]) -> Any:
+    """Make `operation(scores, target, source, gain, width)`, which sets `scores[target:][:width]`.
 
-    Numba's own loop spends longer on checks and remainders than on rows as short as ours.
+    `combine(builder, target's lanes, source's lanes, gains)` gives the new lanes, in LLVM's
+    portable vectors. `width` is a positive multiple of LANES. Numba's own loops would spend longer
+    on checks and remainders than on rows as short as ours.
     """
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        array, target, source, gain = arguments
+        array, target, source, gain, width = arguments
         data = context.make_array(signature.args[0])(context, builder, array).data
-        vector = ir.VectorType(ir.FloatType(), LANES)
-        target, source = (
-            builder.bitcast(builder.gep(data, [offset]), vector.as_pointer())
-            for offset in (target, source)
-        )
-        gains = ir.Constant(vector, ir.Undefined)
+        gains = ir.Constant(ir.VectorType(ir.FloatType(), LANES), ir.Undefined)
         for lane in range(LANES):
             gains = builder.insert_element(gains, gain, ir.IntType(32)(lane))
-        new = builder.fadd(builder.load(source, align=4), gains)
-        old = builder.load(target, align=4)
-        # Promising that there is no NaN makes this one instruction.
-        maximum = cgutils.get_or_insert_function(
-            builder.module, ir.FunctionType(vector, [vector] * 2), f"llvm.maxnum.v{LANES}f32"
+        entry, loop, done = (
+            builder.block,
+            builder.append_basic_block(),
+            builder.append_basic_block(),
         )
-        builder.store(builder.call(maximum, [new, old], fastmath=("nnan", "nsz")), target, align=4)
+        builder.branch(loop)
+        builder.position_at_end(loop)
+        lane = builder.phi(width.type)
+        places = [
+            builder.bitcast(builder.gep(data, [builder.add(row, lane)]), gains.type.as_pointer())
+            for row in (target, source)
+        ]
+        lanes = combine(builder, *(builder.load(place, align=4) for place in places), gains)
+        builder.store(lanes, places[0], align=4)
+        following = builder.add(lane, width.type(LANES))
+        lane.add_incoming(width.type(0), entry)
+        lane.add_incoming(following, loop)
+        branch = builder.cbranch(builder.icmp_unsigned("<", following, width), loop, done)
+        no_unrolling = builder.module.add_metadata(["llvm.loop.unroll.disable"])
+        hints = builder.module.add_metadata([no_unrolling, loop.name])
+        hints.operands = (hints, no_unrolling)  # LLVM wants a loop's hints to name themselves first
+        branch.set_metadata("llvm.loop", hints)
+        builder.position_at_end(done)
 
-    return types.void(scores, types.uint64, types.uint64, types.float32), generate
+    def operation(
+        context: Any, scores: Any, target: Any, source: Any, gain: Any, width: Any
+    ) -> Any:
+        return types.void(scores, types.uint64, types.uint64, types.float32, types.uint64), generate
+
+    return intrinsic(operation)
 
 
-@inlined
-def _raise(scores: np.ndarray, target: int, source: int, gain: float, width: np.uint64) -> None:
-    lane = uint64(0)
-    while lane < width:
-        _raise_lanes(scores, uint64(target) + lane, uint64(source) + lane, gain)
-        lane += uint64(LANES)
+def _best_lanes(builder: Any, old: Any, source: Any, gains: Any) -> Any:
+    maximum = cgutils.get_or_insert_function(
+        builder.module, ir.FunctionType(old.type, [old.type] * 2), f"llvm.maxnum.v{LANES}f32"
+    )
+    # Promising that there is no NaN makes this one instruction.
+    return builder.call(maximum, [old, builder.fadd(source, gains)], fastmath=("nnan", "nsz"))
+
+
+_raise = _row_operation(_best_lanes)
+_copy = _row_operation(lambda builder, old, source, gains: source)
+_blank = _row_operation(lambda builder, old, source, gains: gains)
 
 
 @inlined
@@ -79,152 +101,204 @@ def _width(ends: int) -> np.uint64:
     return uint64((ends + LANES - 1) // LANES * LANES)
 
 
-@lean_kernel
-def _apply_unaries(
-    grammar: SentenceGrammar, cell: np.ndarray, found: np.ndarray, count: int, queue: np.ndarray
-) -> int:
-    """Raise one span's scores by unary rules, adding to its `count` symbols `found`."""
-    unaries, first_unary = grammar.unaries, grammar.first_unary
-    size = 0
-    for index in range(count):
-        child = found[index]
-        queue[size] = child
-        size += first_unary[child] < first_unary[child + 1]
-    while size:
-        size -= 1
-        child = queue[size]
-        for index in range(first_unary[child], first_unary[child + 1]):
-            parent = unaries[index]["target"]
-            score = cell[child] + unaries[index]["score"]
-            if score > cell[parent]:
-                found[count] = parent
-                count += cell[parent] == IMPOSSIBLE
-                cell[parent] = score
-                queue[size] = parent
-                size += 1
-    return count
-
-
-@lean_kernel
-def _prune(
-    merit: Merit, start: int, end: int, cell: np.ndarray, found: np.ndarray, count: int
-) -> int:
-    """Move the labels worth building on to the front of `found`, and return how many they are."""
-    before, after = merit.before[start], merit.after[end]
-    best = IMPOSSIBLE
-    for index in range(count):
-        label = found[index]
-        best = max(best, cell[label] + before[label] + after[label])
-    least = max(best - merit.width, merit.floor)
-    kept = 0
-    for index in range(count):
-        label = found[index]
-        found[index], found[kept] = found[kept], label
-        kept += cell[label] + before[label] + after[label] >= least
-    return kept
+class _Scratch(NamedTuple):
+    cell: np.ndarray  # per symbol: its score over the span in hand
+    found: np.ndarray  # the symbols that have one
+    queue: np.ndarray
+    alive: np.ndarray  # the nodes to build on at the start in hand
+    is_alive: np.ndarray  # per symbol
+    last_waiting: np.ndarray  # (start, symbol): where its joins in `Chart.waiting` end
 
 
 @kernel
 def fill(grammar: SentenceGrammar, chart: Chart, merit: Merit) -> bool:
     """Fill the chart, or return False if `chart.scores` is too small."""
-    symbol_count = len(grammar.first_join) - 1
-    return _fill(
-        grammar,
-        chart,
-        merit,
-        np.zeros((len(chart.rows) + 1, symbol_count + 1), np.uint32),
+    symbol_count = len(grammar.first_place) - 1
+    scratch = _Scratch(
         np.full(symbol_count, IMPOSSIBLE, np.float32),
         np.empty(symbol_count + 1, np.uint32),
-        np.empty(symbol_count + len(grammar.unaries) + len(grammar.links) + 1, np.uint32),
+        np.empty((symbol_count + len(grammar.rules) + 1, 2), np.uint32),
+        np.empty(grammar.node_count + 1, np.uint32),
+        np.empty(symbol_count, np.bool_),
+        np.empty((len(chart.rows), symbol_count), np.uint32),
     )
-
-
-@lean_kernel
-def _fill(
-    grammar: SentenceGrammar,
-    chart: Chart,
-    merit: Merit,
-    first_waiting: np.ndarray,
-    cell: np.ndarray,
-    found: np.ndarray,
-    queue: np.ndarray,
-) -> bool:
-    links, joins, first_join = grammar.links, grammar.joins, grammar.first_join
-    rows, scores, waiting = chart
-    length, symbol_count = len(rows), len(first_join) - 1
-    waiting_count = uint64(0)
     # Row 0 is all impossible, which lets an absent node be read without a test.
-    used = cleared = _width(length)
-    scores[:used] = IMPOSSIBLE
-
-    for start in range(length - 1, -1, -1):
-        width = _width(length - start)
-        if used + width * uint64(grammar.node_count) > len(scores):
+    used = _width(len(chart.rows))
+    chart.scores[:used] = IMPOSSIBLE
+    for start in range(len(chart.rows) - 1, -1, -1):
+        if used + _width(len(chart.rows) - start) * uint64(2 * grammar.node_count) > len(
+            chart.scores
+        ):
             return False
-        row = rows[start]
-        row[:] = 0
-        for end in range(start + 1, length + 1):
-            lane, count = uint64(length - end), 0
-            if end == start + 1:
-                for index in range(grammar.first_reading[start], grammar.first_reading[end]):
-                    found[count] = grammar.readings[index]["leaf"]
-                    cell[found[count]] = grammar.readings[index]["score"]
-                    count += 1
-            else:
-                for label in grammar.phrases:
-                    found[count] = label
-                    cell[label] = scores[row[label] + lane]
-                    count += cell[label] > IMPOSSIBLE
-            count = kept = _apply_unaries(grammar, cell, found, count, queue)
-            if merit.width < np.inf and end > start + 1:
-                kept = _prune(merit, start, end, cell, found, count)
-
-            remaining = _width(length - end)
-            for index in range(count):
-                symbol = found[index]
-                score, cell[symbol] = cell[symbol], IMPOSSIBLE
-                if not row[symbol]:
-                    row[symbol], used = used, used + width
-                    cleared = _clear(scores, cleared, used)
-                scores[row[symbol] + lane] = score
-                if index >= kept:
-                    continue
-                for entry in range(first_waiting[end, symbol], first_waiting[end, symbol + 1]):
-                    target = waiting[entry, 0]
-                    if not row[target]:
-                        row[target], used = used, used + width
-                        cleared = _clear(scores, cleared, used)
-                    _raise(scores, row[target], waiting[entry, 1], score, remaining)
-
-        here = uint64(min(start, 63))
-        count = 0
-        for index in range(len(links)):
-            queue[count] = index
-            count += np.int64(links[index]["starts"] >> here) & (row[links[index]["source"]] > 0)
-        for index in queue[:count]:
-            target = links[index]["target"]
-            if not row[target]:
-                row[target], used = used, used + width
-                cleared = _clear(scores, cleared, used)
-            _raise(scores, row[target], row[links[index]["source"]], links[index]["score"], width)
-
-        for symbol in range(symbol_count):
-            first_waiting[start, symbol] = waiting_count
-            for index in range(first_join[symbol], first_join[symbol + 1]):
-                source_row = row[joins[index]["source"]]
-                waiting[waiting_count, 0] = joins[index]["target"]
-                waiting[waiting_count, 1] = source_row
-                waiting_count += (joins[index]["starts"] >> here) & uint64(source_row > 0)
-        first_waiting[start, symbol_count] = waiting_count
+        used, alive_count = _join(grammar, chart, merit, scratch, start, used)
+        used, alive_count = _link(grammar, chart, scratch, start, used, alive_count)
+        used = _leave_waiting(grammar, chart, scratch, start, used, alive_count)
     return True
 
 
+@lean_kernel
+def _join(
+    grammar: SentenceGrammar, chart: Chart, merit: Merit, scratch: _Scratch, start: int, used: int
+) -> tuple[int, int]:
+    """Finish each span from `start`, shortest first, and join its symbols to what waits at its end.
+
+    Returns how many scores are now in use, and how many nodes are alive.
+    """
+    cell, found, _, alive, is_alive, last_waiting = scratch
+    length, row, scores = len(chart.rows), chart.rows[start], chart.scores
+    width, alive_count = _width(length - start), 0
+    row[:] = 0
+    is_alive[:] = False
+    for end in range(start + 1, length + 1):
+        lane, count = uint64(length - end), uint64(0)
+        if end == start + 1:
+            for reading in grammar.readings[
+                grammar.first_reading[start] : grammar.first_reading[end]
+            ]:
+                found[count], cell[reading["leaf"]] = reading["leaf"], reading["score"]
+                count += uint64(1)
+        else:
+            for label in grammar.phrases:
+                found[count], cell[label] = label, scores[row[label] + lane]
+                count += uint64(cell[label] > IMPOSSIBLE)
+        count = kept = _apply_unaries(grammar, scratch, count)
+        if merit.width < np.inf:
+            kept = _prune(merit, start, end, scratch, count)
+
+        for index in range(count):
+            symbol = found[index]
+            if not row[symbol]:
+                row[symbol], used = used, _clear(scores, used, used + width)
+            scores[row[symbol] + lane], cell[symbol] = cell[symbol], IMPOSSIBLE
+        remaining = _width(length - end)
+        for symbol in found[:kept]:
+            alive[alive_count] = symbol
+            alive_count += not is_alive[symbol]
+            is_alive[symbol] = True
+            if end == length:
+                continue
+            score, waiting = scores[row[symbol] + lane], chart.waiting[end]
+            for entry in range(grammar.first_place[symbol], last_waiting[end, symbol]):
+                target = waiting[entry, 0]
+                if not row[target]:
+                    row[target], used = used, _clear(scores, used, used + width)
+                    alive[alive_count] = target
+                    alive_count += target >= len(cell)
+                _raise(scores, row[target], waiting[entry, 1], score, remaining)
+    return used, alive_count
+
+
+@lean_kernel
+def _apply_unaries(grammar: SentenceGrammar, scratch: _Scratch, count: int) -> int:
+    """Raise one span's scores by unary rules, adding to the `count` symbols found."""
+    cell, found, queue = scratch.cell, scratch.found, scratch.queue[:, 0]
+    rules, first_rule = grammar.rules, grammar.first_rule
+    size = uint64(0)
+    for child in found[:count]:
+        queue[size] = child
+        size += uint64(first_rule[child + child] < first_rule[child + child + uint64(1)])
+    while size:
+        size -= uint64(1)
+        child = queue[size]
+        for index in range(first_rule[child + child], first_rule[child + child + uint64(1)]):
+            parent, score = rules[index]["target"], cell[child] + rules[index]["score"]
+            if score > cell[parent]:
+                found[count] = queue[size] = parent
+                count += uint64(cell[parent] == IMPOSSIBLE)
+                size += uint64(1)
+                cell[parent] = score
+    return count
+
+
+@lean_kernel
+def _prune(merit: Merit, start: int, end: int, scratch: _Scratch, count: int) -> int:
+    """Move the symbols worth building on to the front of those found, and say how many they are."""
+    cell, found, before, after = scratch.cell, scratch.found, merit.before[start], merit.after[end]
+    best = IMPOSSIBLE
+    for label in found[:count]:
+        if label < len(before):
+            best = max(best, cell[label] + before[label] + after[label])
+    least = best - merit.width
+    kept = uint64(0)
+    for index in range(count):
+        label = found[index]
+        found[index], found[kept] = found[kept], label
+        kept += uint64(label >= len(before) or cell[label] + before[label] + after[label] >= least)
+    return kept
+
+
+@lean_kernel
+def _link(
+    grammar: SentenceGrammar,
+    chart: Chart,
+    scratch: _Scratch,
+    start: int,
+    used: int,
+    alive_count: int,
+) -> tuple[int, int]:
+    """Carry each live suffix to the prefixes that its rules complete. Returns as `_join` does.
+
+    Choosing, allocating and adding are separate loops so that none has a branch to mispredict.
+    """
+    rules, first_rule, queue, alive = (
+        grammar.rules,
+        grammar.first_rule,
+        scratch.queue,
+        scratch.alive,
+    )
+    row, width, here = chart.rows[start], _width(len(chart.rows) - start), uint64(min(start, 63))
+    count = uint64(0)
+    for source in alive[:alive_count]:
+        group, source_row = source + source + uint64(1), row[source]
+        for index in range(first_rule[group], first_rule[group + uint64(1)]):
+            queue[count, 0], queue[count, 1] = index, source_row
+            count += (rules[index]["starts"] >> here) & uint64(1)
+    first_new = used
+    for entry in range(count):
+        target = rules[queue[entry, 0]]["target"]
+        is_new = uint64(row[target] == 0)
+        row[target] += used * is_new
+        used += width * is_new
+        alive[uint64(alive_count)] = target
+        alive_count += np.int64(is_new)
+    _clear(chart.scores, first_new, used)
+    for entry in range(count):
+        rule = rules[queue[entry, 0]]
+        _raise(chart.scores, row[rule["target"]], queue[entry, 1], rule["score"], width)
+    return used, alive_count
+
+
+@lean_kernel
+def _leave_waiting(
+    grammar: SentenceGrammar,
+    chart: Chart,
+    scratch: _Scratch,
+    start: int,
+    used: int,
+    alive_count: int,
+) -> int:
+    """File the joins of each live node under the symbol that they need on their left."""
+    row, waiting, last = chart.rows[start], chart.waiting[start], scratch.last_waiting[start]
+    here = uint64(min(start, 63))
+    for symbol in range(len(last)):
+        last[symbol] = grammar.first_place[symbol]
+    for source in scratch.alive[:alive_count]:
+        for index in range(grammar.first_join[source], grammar.first_join[source + uint64(1)]):
+            join = grammar.joins[index]
+            entry = last[join["symbol"]]
+            waiting[entry, 0], waiting[entry, 1] = join["target"], row[source]
+            last[join["symbol"]] += (join["starts"] >> here) & uint64(1)
+    # Every earlier start reads these rows, so copy them into the order in which it will.
+    width = _width(len(chart.rows) - start)
+    for symbol in range(len(last)):
+        for entry in range(grammar.first_place[symbol], last[symbol]):
+            _copy(chart.scores, used, waiting[entry, 1], 0, width)
+            waiting[entry, 1], used = used, used + width
+    return used
+
+
 @inlined
-def _clear(scores: np.ndarray, cleared: np.uint64, needed: np.uint64) -> np.uint64:
-    """Keep scores impossible up to `needed`, a page at a time. Return how far they now are."""
-    if cleared < needed:
-        ahead = min(needed + uint64(1024), uint64(len(scores)))
-        for index in range(cleared, ahead):
-            scores[index] = IMPOSSIBLE
-        cleared = ahead
-    return cleared
+def _clear(scores: np.ndarray, first: int, end: int) -> int:
+    if first < end:
+        _blank(scores, first, first, IMPOSSIBLE, end - first)
+    return end

@@ -112,7 +112,9 @@ class Derivation:
         if status != "ok":
             return cls(grammar, tokens, status)
         logprob = float(np.frombuffer(packed, np.float64, 1, 1)[0])
-        return cls(grammar, tokens, status, logprob, np.frombuffer(packed[9:], np.int32).reshape(-1, 4))
+        return cls(
+            grammar, tokens, status, logprob, np.frombuffer(packed[9:], np.int32).reshape(-1, 4)
+        )
 
     def __str__(self) -> str:
         """The fragments on one line, or the status in brackets."""

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -30,7 +31,7 @@ def read_dptsg(path: StrPath) -> SubstitutionGrammar:
     symbols: list[int] = []
     arities: list[int] = []
     logprobs, bounds = [], [0]
-    for number, line in enumerate(read_lines(path), 1):
+    for number, line in enumerate(_lines(path), 1):
         if not line.strip():
             continue
         try:
@@ -56,6 +57,14 @@ def read_dptsg(path: StrPath) -> SubstitutionGrammar:
     if labels[ROOT] not in fragments.roots:
         raise InputError(f"{path} is not a grammar: it has no fragment with the root {ROOT}")
     return SubstitutionGrammar(list(labels), Lexicon(list(leaves), np.ones(len(leaves))), fragments)
+
+
+def _lines(path: StrPath) -> Iterator[str]:
+    try:
+        yield from read_lines(path)
+    except InputError as error:
+        reason = str(error).partition(";")[0]  # --encoding does not apply to grammars
+        raise InputError(f"{path} is not a grammar that can be read ({reason})") from None
 
 
 def _spell(text: str, labels: dict[str, int], leaves: dict[Leaf, int]) -> tuple[list[int], ...]:

@@ -39,7 +39,9 @@ def svg(tree: Tree) -> str:
             )
         style = ' font-style="italic" font-weight="bold"' if isinstance(node, str) else ""
         colour = _COLOURS[groups[index] % len(_COLOURS)]
-        marks.append(f'<text x="{x:.0f}" y="{y}" fill="{colour}"{style}>{escape(texts[index])}</text>')
+        marks.append(
+            f'<text x="{x:.0f}" y="{y}" fill="{colour}"{style}>{escape(texts[index])}</text>'
+        )
     width, height = round(widths[0]), 24 + nodes[-1][2] * _LEVEL
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '

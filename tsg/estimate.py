@@ -12,7 +12,7 @@ from tsg.recipe import Recipe
 
 # This share of every rule's treebank count stays with the rule alone, so that what the samples
 # always used inside larger fragments can still be used outside them.
-_RULE_SHARE = 0.1
+_RULE_SHARE = 0.05
 
 
 def count_rules(forest: Forest) -> FragmentSet:
@@ -42,10 +42,19 @@ def count_fragments(forest: Forest, chains: Sequence[Chain], recipe: Recipe) -> 
     inside_fragments = np.bincount(
         rule_of[spelt[expanded]], np.repeat(means, sizes)[expanded], len(rule_counts)
     )
-    return forest.fragments(
+    counted = forest.fragments(
         np.concatenate([forest.spell_rules(), spelt]),
         np.concatenate([rule_counts - inside_fragments, means]),
     )
+    return _without_stray_rules(counted, len(forest.labels)) if recipe.splits else counted
+
+
+def _without_stray_rules(counted: FragmentSet, label_count: int) -> FragmentSet:
+    """Drop the rare rules of common subcategories: they triple parsing time, for no gain."""
+    counts = counted.logprobs
+    is_lexical = counted.symbols[counted.bounds[:-1] + 1] >= label_count
+    shares = counts / np.bincount(counted.roots, counts)[counted.roots]
+    return counted.subset(is_lexical | (counts > 2.5) | (shares > 0.002))
 
 
 def _sums_of(chain: Chain, keys: np.ndarray) -> np.ndarray:

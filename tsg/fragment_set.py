@@ -28,6 +28,14 @@ class FragmentSet(NamedTuple):
             zip(self.symbols[start:end].tolist(), self.arities[start:end].tolist(), strict=True)
         )
 
+    def subset(self, is_kept: np.ndarray) -> "FragmentSet":
+        sizes = np.diff(self.bounds)
+        places = np.repeat(is_kept, sizes)
+        bounds = np.append(0, np.cumsum(sizes[is_kept]))
+        return FragmentSet(
+            self.symbols[places], self.arities[places], self.logprobs[is_kept], bounds
+        )
+
     def frontiers(self) -> tuple[np.ndarray, np.ndarray]:
         """The childless symbols of all fragments end to end, and their bounds."""
         places = np.flatnonzero(self.arities == 0)

@@ -66,7 +66,9 @@ class TagGuesser:
 
     def _clues(self, word: str, is_first: bool) -> list[str]:
         lower = word.lower()
-        kinds = ("A" if c.isupper() else "a" if c.isalpha() else "0" if c.isdigit() else c for c in word)
+        kinds = (
+            "A" if c.isupper() else "a" if c.isalpha() else "0" if c.isdigit() else c for c in word
+        )
         shape = _RUNS.sub(r"\1\1", "".join(kinds))[:6]
         case = ("first" if is_first else "capital") if word != lower else "lower"
         clues = ["bias", f"case {case}", f"shape {shape} {case}", f"prefix {lower[:2]} {case}"]

@@ -46,6 +46,8 @@ def learn(
     if not trees:
         raise InputError("there are no trees to learn from")
     plain = Forest.from_trees(trees)
+    tokens = int(np.count_nonzero(plain.leaf >= 0))
+    recipe = recipe.sized_for(tokens)
     forest = _forest_to_sample(trees, plain, recipe, head_rules)
     if checkpoint and resume:
         chains = load_chains(checkpoint, forest, recipe)
@@ -67,7 +69,9 @@ def learn(
         ("pcfg", plain, count_rules(plain)),
     ):
         fragments = with_unknown_words(counted, source, lexicon)
-        arrays |= storage.nest(name, SubstitutionGrammar(source.labels, lexicon, fragments).to_arrays())
+        arrays |= storage.nest(
+            name, SubstitutionGrammar(source.labels, lexicon, fragments).to_arrays()
+        )
     head_model = HeadModel.train(trees, head_rules, word_classes=word_classes)
     arrays |= storage.nest("head_model", head_model.to_arrays())
     arrays["training.uses"] = counts.logprobs.astype(np.float32)
@@ -75,7 +79,7 @@ def learn(
     settings = {
         "recipe": asdict(recipe),
         "trees": len(trees),
-        "tokens": int(np.count_nonzero(plain.leaf >= 0)),
+        "tokens": tokens,
         "log_likelihoods": [chain.trace.round(1).tolist() for chain in chains],
     }
     return Grammar(settings, arrays)

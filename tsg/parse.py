@@ -48,7 +48,7 @@ def _options() -> Options:
 
 def _render(derivations: list["Derivation"], args: Namespace) -> str:
     def line(derivation: "Derivation") -> str:
-        return str(args.format == "tree" and derivation.tree or derivation)
+        return str((args.format == "tree" and derivation.tree) or derivation)
 
     best = derivations[0]
     if args.format == "jsonl":

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from tsg import chart, search, selection
+from tsg.beam import THRESHOLDS, build_tag_model, narrow
 from tsg.derivation import Derivation
 from tsg.errors import InputError
 from tsg.files import StrPath
@@ -20,7 +21,10 @@ from tsg.tokens import as_tokens, normalize, require_sentence_list
 
 Sentence = str | Sequence[str]
 
-_EXACT = chart.Merit(*np.empty((2, 0, 0), np.float32), np.inf, -np.inf)
+_VERSION = 1  # raise it when any parse could change, so that cached ones are not used
+
+# No label is kept from any place, and no phrase is pruned.
+_EXACT = np.empty((2, 0), np.uint64), chart.Merit(*np.empty((2, 0, 0), np.float32), np.inf)
 
 
 class _Workspace(threading.local):
@@ -65,6 +69,7 @@ class Parser:
         self._table = build_rule_table(
             self._rules.fragments, len(labels), len(labels) + len(self._rules.lexicon.leaves)
         )
+        self._tag_model = build_tag_model(self._rules) if beam else None
         self._readings = functools.lru_cache(100_000)(self._pack_readings)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -73,7 +78,8 @@ class Parser:
     @property
     def signature(self) -> str:
         """Names the grammar's content and every setting that can change a parse."""
-        return "|".join([self.grammar.digest, *(f"{k}={v}" for k, v in self._settings.items())])
+        settings = (f"{name}={value}" for name, value in self._settings.items())
+        return "|".join([self.grammar.digest, f"parser={_VERSION}", *settings])
 
     def parse(self, sentence: Sentence) -> Derivation:
         return self.kbest(sentence, 1)[0]
@@ -107,7 +113,7 @@ class Parser:
         readings = np.frombuffer(bytearray().join(packed), selection.READING)
         sizes = (len(each) // selection.READING.itemsize for each in packed)
         first_reading = np.fromiter(accumulate(sizes, initial=0), np.uint32)
-        found = self._search(readings, first_reading, _EXACT, k)
+        found = self._search_widening(readings, first_reading, k)
         logprobs = self._rules.fragments.logprobs
         derivations = [
             Derivation(self._rules, tokens, "ok", float(logprobs[rows[:, 0]].sum() + score), rows)
@@ -122,10 +128,26 @@ class Parser:
         numbered = [(self._label_count + leaf, score) for leaf, score in readings]
         return np.array(numbered, selection.READING).tobytes()
 
-    def _search(
-        self, readings: np.ndarray, first_reading: np.ndarray, merit: chart.Merit, k: int
+    def _search_widening(
+        self, readings: np.ndarray, first_reading: np.ndarray, k: int
     ) -> list[tuple[np.ndarray, float]]:
-        grammar = selection.select(self._table, readings, first_reading)
+        """A beam that loses every parse gives way to a wider one, and at last to exact search."""
+        if self._tag_model:
+            for thresholds in THRESHOLDS:
+                narrowed = narrow(self._tag_model, readings, first_reading, thresholds)
+                if found := self._search(*narrowed, k):
+                    return found
+        return self._search(readings, first_reading, *_EXACT, k)
+
+    def _search(
+        self,
+        readings: np.ndarray,
+        first_reading: np.ndarray,
+        allowed: np.ndarray,
+        merit: chart.Merit,
+        k: int,
+    ) -> list[tuple[np.ndarray, float]]:
+        grammar = selection.select(self._table, readings, first_reading, allowed)
         length, nodes = len(first_reading) - 1, grammar.node_count
         rows = _workspace.take("rows", length * nodes, np.uint32)[: length * nodes]
         waiting = _workspace.take("waiting", 2 * length * nodes, np.uint32)[: 2 * length * nodes]
@@ -133,7 +155,9 @@ class Parser:
         size = nodes * (length + chart.LANES) * (length + 16) // 16
         while True:
             scores = _workspace.take("scores", size, np.float32)
-            filled = chart.Chart(rows.reshape(length, nodes), scores, waiting.reshape(-1, 2))
+            filled = chart.Chart(
+                rows.reshape(length, nodes), scores, waiting.reshape(length, nodes, 2)
+            )
             if chart.fill(grammar, filled, merit):
                 return search.best_derivations(grammar, filled, self._label_count, self._root, k)
             size = len(scores)

@@ -5,19 +5,21 @@ from dataclasses import dataclass, replace
 
 from tsg.errors import InputError
 
+_TOKENS_TO_SPLIT = (5_000, 30_000, 250_000)
+
 
 @dataclass(frozen=True)
 class Recipe:
     """The defaults were chosen on held-out trees; `Recipe.paper()` is Post's (2011) set-up."""
 
     iterations: int = 1000
-    alpha: float = 100.0  # the Dirichlet process's concentration
+    alpha: float = 200.0  # the Dirichlet process's concentration
     stop: float = 0.5  # the chance that a fragment stops growing, in the base measure
     chains: int = 1
     start: str = "flat"  # every rule a fragment, or "spinal": every head's spine a fragment
     binarize: bool = True
-    splits: int = 3  # how many times labels are split into subcategories
-    min_count: float = 0.5  # a fragment with a lower mean count is broken into its rules
+    splits: int | None = None  # rounds of splitting labels; None goes by the treebank's size
+    min_count: float = 1.0  # a fragment with a lower mean count is broken into its rules
     seed: int = 0
 
     def __post_init__(self) -> None:
@@ -27,7 +29,7 @@ class Recipe:
             ("stop", 0 < self.stop < 1, "between 0 and 1"),
             ("chains", self.chains >= 1, "at least 1"),
             ("start", self.start in ("flat", "spinal"), "flat or spinal"),
-            ("splits", 0 <= self.splits <= 5, "from 0 to 5"),
+            ("splits", 0 <= (self.splits or 0) <= 4, "from 0 to 4"),
             ("splits", self.binarize or not self.splits, "0 when trees are not binarised"),
             ("min_count", self.min_count >= 0, "at least 0"),
             ("seed", self.seed >= 0, "at least 0"),
@@ -37,8 +39,16 @@ class Recipe:
 
     @classmethod
     def paper(cls, **changes: object) -> "Recipe":
-        recipe = cls(alpha=10.0, stop=0.9, chains=1, binarize=False, splits=0)
+        recipe = cls(alpha=10.0, stop=0.9, chains=1, binarize=False, splits=0, min_count=0.5)
         return replace(recipe, **changes)  # type: ignore[arg-type]
+
+    def sized_for(self, tokens: int) -> "Recipe":
+        """Settle `splits`: subcategories need enough trees to be learned from."""
+        if self.splits is not None:
+            return self
+        return replace(
+            self, splits=self.binarize * sum(tokens >= least for least in _TOKENS_TO_SPLIT)
+        )
 
     def averaged_sweeps(self) -> range:
         """Every tenth sweep of the second half, ending on the last."""

@@ -61,7 +61,9 @@ def build_rule_table(fragments: FragmentSet, label_count: int, symbol_count: int
     sorted_roots = roots[order].astype(np.uint32)
     prefix, suffix, joins = _share_halves(sorted_roots, frontier, sorted_bounds, symbol_count)
     is_unary = (sizes == 1) & ~is_lexical
-    scores = np.where(is_unary, np.minimum(fragments.logprobs, _BEST_UNARY_SCORE), fragments.logprobs)
+    scores = np.where(
+        is_unary, np.minimum(fragments.logprobs, _BEST_UNARY_SCORE), fragments.logprobs
+    )
     return RuleTable(
         np.searchsorted(rarest[order], np.arange(symbol_count + 1)).astype(np.uint32),
         order.astype(np.int32),

@@ -41,6 +41,7 @@ def _options() -> Options:
         ("seed", int, "N", "the same seed gives the same grammar"),
     ):
         default = getattr(Recipe, name.replace("-", "_"))
+        default = "0 to 3, by the treebank's size" if default is None else default
         add(f"--{name}", type=kind, metavar=value, help=f"{purpose} (default: {default})")
     add("--resume", action="store_true", help="go on from GRAMMAR.checkpoint")
     add("--head-rules", metavar="FILE", help="for labels other than the Penn Treebank's")
@@ -100,7 +101,10 @@ def main(argv: Arguments) -> None:
     gc.set_threshold(10_000_000)
     head_rules = HeadRules.load(args.head_rules)
     documents = read_treebank(
-        args.treebanks or bundled(TREES), encoding=args.encoding, skip_bad=args.skip_bad, notify=note
+        args.treebanks or bundled(TREES),
+        encoding=args.encoding,
+        skip_bad=args.skip_bad,
+        notify=note,
     )
     trees = [tree for document in documents for tree in document.trees]
     raw = (tokenize(line) for path in args.text for line in read_lines(path, args.encoding))

@@ -30,21 +30,21 @@ class _Edges(NamedTuple):
 
 @kernel
 def _edges_by_target(grammar: SentenceGrammar) -> _Edges:
-    size = len(grammar.links) + len(grammar.unaries) + len(grammar.joins)
+    size = len(grammar.rules) + len(grammar.joins)
     first = np.full(grammar.node_count, -1, np.int32)
     following, left, source = np.empty((3, size), np.int32)
     score = np.zeros(size, np.float32)
     edge = 0
-    for rules in (grammar.links, grammar.unaries):
-        for rule in rules:
+    for node in range(grammar.node_count):
+        for index in range(grammar.first_rule[2 * node], grammar.first_rule[2 * node + 2]):
+            rule = grammar.rules[index]
             following[edge], first[rule["target"]] = first[rule["target"]], edge
-            left[edge], source[edge], score[edge] = ~rule["fragment"], rule["source"], rule["score"]
+            left[edge], source[edge], score[edge] = ~grammar.fragments[index], node, rule["score"]
             edge += 1
-    for symbol in range(len(grammar.first_join) - 1):
-        for index in range(grammar.first_join[symbol], grammar.first_join[symbol + 1]):
+        for index in range(grammar.first_join[node], grammar.first_join[node + 1]):
             join = grammar.joins[index]
             following[edge], first[join["target"]] = first[join["target"]], edge
-            left[edge], source[edge] = symbol, join["source"]
+            left[edge], source[edge] = join["symbol"], node
             edge += 1
     return _Edges(first, following, left, source, score)
 
@@ -80,7 +80,7 @@ def best_derivations(
     grammar: SentenceGrammar, chart: Chart, label_count: int, root: int, count: int
 ) -> list[tuple[np.ndarray, float]]:
     """Up to `count` derivations, best first, each with the summed score of its tokens' readings."""
-    length, symbol_count = len(chart.rows), len(grammar.first_join) - 1
+    length, symbol_count = len(chart.rows), len(grammar.first_place) - 1
     edges = _edges_by_target(grammar)
     anything = (np.inf, 0, 0)
     choices_of = [[anything]]

@@ -15,10 +15,8 @@ from tsg.rule_table import RuleTable
 # One way to read a token: as this leaf symbol of the grammar, at this log probability.
 READING = np.dtype([("leaf", np.uint32), ("score", np.float32)])
 
-_RULE = np.dtype(
-    [("target", "u4"), ("source", "u4"), ("score", "f4"), ("fragment", "i4"), ("starts", "u8")]
-)
-_JOIN = np.dtype([("target", "u4"), ("source", "u4"), ("starts", "u8")])
+_RULE = np.dtype([("target", "u4"), ("score", "f4"), ("starts", "u8")])
+_JOIN = np.dtype([("target", "u4"), ("symbol", "u4"), ("starts", "u8")])
 _NONE = np.uint32(0xFFFFFFFF)
 
 
@@ -32,11 +30,12 @@ class SentenceGrammar(NamedTuple):
     readings: np.ndarray  # of all tokens in turn, with the new numbers
     first_reading: np.ndarray  # per token, and one more
     phrases: np.ndarray  # the labels that can cover several tokens
-    links: np.ndarray  # the rules of two or more symbols: prefix <- suffix
-    unaries: np.ndarray  # the rules of one symbol, sorted by it
-    first_unary: np.ndarray  # per symbol, and one more
-    joins: np.ndarray  # target <- symbol source, sorted by symbol
-    first_join: np.ndarray  # per symbol, and one more
+    rules: np.ndarray  # prefix <- suffix; by source, a node's unary rules before its others
+    fragments: np.ndarray  # per rule
+    first_rule: np.ndarray  # two per node, and one more
+    joins: np.ndarray  # target <- symbol source, by source
+    first_join: np.ndarray  # per node, and one more
+    first_place: np.ndarray  # per symbol, and one more: a running count of joins by symbol
 
 
 @inlined
@@ -47,18 +46,18 @@ def _step(starts: np.uint64, spread: np.uint64) -> np.uint64:
 
 
 @kernel
-def _grouped(items: np.ndarray, groups: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
-    """A counting sort: the items in order of group, and where each group begins."""
+def _grouped(groups: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
+    """A counting sort: the indices in order of group, and where each group begins."""
     first = np.zeros(size + 2, np.uint32)
     for group in groups:
-        first[group + 2] += 1
+        first[group + uint32(2)] += 1
     for group in range(size):
         first[group + 2] += first[group + 1]
-    ordered = np.empty_like(items)
+    order = np.empty(len(groups), np.uint32)
     for index, group in enumerate(groups):
-        ordered[first[group + 1]] = items[index]
-        first[group + 1] += 1
-    return ordered, first[:-1]
+        order[first[group + uint32(1)]] = index
+        first[group + uint32(1)] += 1
+    return order, first[:-1]
 
 
 @kernel
@@ -93,20 +92,29 @@ def _places(
 
 
 @kernel
-def select(table: RuleTable, readings: np.ndarray, first_reading: np.ndarray) -> SentenceGrammar:
-    """Keep the rules whose words and tags could occur in the sentence in their order."""
+def select(
+    table: RuleTable, readings: np.ndarray, first_reading: np.ndarray, allowed: np.ndarray
+) -> SentenceGrammar:
+    """Keep the rules whose words and tags could occur in the sentence in their order.
+
+    `allowed` has two rows of masks: where each label may start, and where it may end.
+    """
     number = np.full(len(table.target), _NONE)  # the new number of each of the table's nodes
     symbols, places, spread = _places(table, readings, first_reading, number)
+    ends = ~np.zeros_like(places)
+    places[: allowed.shape[1]] &= allowed[0]
+    ends[: allowed.shape[1]] = allowed[1]
     label_count, symbol_count, absent = len(table.is_phrase), len(symbols), uint32(len(places) - 1)
     frontier, first_symbol, first_rule = table.frontier, table.first_symbol, table.first_rule
     rule_bound = node_bound = 0
     for symbol in symbols:
         rule_bound += first_rule[symbol + 1] - first_rule[symbol]
         node_bound += first_symbol[first_rule[symbol + 1]] - first_symbol[first_rule[symbol]]
-    links, unaries = np.empty(rule_bound, _RULE), np.empty(rule_bound, _RULE)
+    rules = np.empty(rule_bound, _RULE)
+    fragments, rule_groups = np.empty(rule_bound, np.int32), np.empty(rule_bound, np.uint32)
     joins = np.empty(node_bound, _JOIN)
     owners = np.empty(node_bound, np.uint32)  # the table's node for each join
-    link_count = unary_count = join_count = 0
+    rule_count = join_count = 0
 
     for symbol in symbols:
         if not places[number[symbol]]:
@@ -118,9 +126,8 @@ def select(table: RuleTable, readings: np.ndarray, first_reading: np.ndarray) ->
             for index in range(first, end):
                 at_middle = reach if index == middle else at_middle
                 known = min(number[frontier[index]], absent)
-                starts = reach & places[known]
-                reach = _step(starts, spread[known])
-            if not reach:
+                reach = _step(reach & places[known], spread[known]) & ends[known]
+            if not reach & ends[table.root[rule]]:
                 continue
 
             prefix, suffix = table.prefix[rule], table.suffix[rule]
@@ -137,40 +144,34 @@ def select(table: RuleTable, readings: np.ndarray, first_reading: np.ndarray) ->
                     joins[join_count]["starts"] = 0
                     join_count += 1
                 known = number[frontier[index]]
-                reach = _step(reach & places[known], spread[known])
+                reach = _step(reach & places[known], spread[known]) & ends[known]
                 joins[number[node] - symbol_count]["starts"] |= reach
                 node = table.source[node]
 
-            if prefix < label_count:
-                edge = unaries[unary_count]
-                unary_count += 1
-            else:
-                edge = links[link_count]
-                link_count += 1
-            edge["target"], edge["source"] = number[prefix], number[suffix]
-            edge["score"], edge["fragment"] = table.score[rule], table.fragment[rule]
-            edge["starts"] = at_middle
+            kept = rules[rule_count]
+            kept["target"], kept["score"] = number[prefix], table.score[rule]
+            kept["starts"], fragments[rule_count] = at_middle, table.fragment[rule]
+            rule_groups[rule_count] = 2 * number[suffix] + (prefix >= label_count)
+            rule_count += 1
 
-    join_symbols = np.empty(join_count, np.uint32)
-    for index, node in enumerate(owners[:join_count]):
+    joins, owners, node_count = joins[:join_count], owners[:join_count], symbol_count + join_count
+    for index, node in enumerate(owners):
         joins[index]["target"] = number[table.target[node]]
-        joins[index]["source"] = number[table.source[node]]
-        join_symbols[index] = number[table.symbol[node]]
+        joins[index]["symbol"] = number[table.symbol[node]]
     renumbered = readings.copy()
     for reading in renumbered:
         reading["leaf"] = number[reading["leaf"]]
-
-    unaries = unaries[:unary_count]
-    unaries, first_unary = _grouped(unaries, unaries["source"].copy(), symbol_count)
-    joins, first_join = _grouped(joins[:join_count], join_symbols, symbol_count)
+    rule_order, first_kept = _grouped(rule_groups[:rule_count], 2 * node_count)
+    join_order, first_join = _grouped(number[table.source[owners]], node_count)
     return SentenceGrammar(
-        symbol_count + join_count,
+        node_count,
         renumbered,
         first_reading,
         np.flatnonzero(table.is_phrase).astype(np.uint32),
-        links[:link_count],
-        unaries,
-        first_unary,
-        joins,
+        rules[rule_order],
+        fragments[rule_order],
+        first_kept,
+        joins[join_order],
         first_join,
+        _grouped(joins["symbol"].copy(), symbol_count)[1],
     )

@@ -4,7 +4,6 @@ Each round splits every subcategory in two, fits them, and merges back the split
 least. At the end every node of the binarised treebank takes one subcategory.
 """
 
-import os
 from typing import NamedTuple
 
 import numpy as np
@@ -12,12 +11,11 @@ import numpy as np
 from tsg.forest import Forest
 from tsg.jit import kernel, lean_kernel
 
-E = lambda n, d: float(os.environ.get(n, d))
-_FITTING_STEPS, _REFITTING_STEPS = int(E("FIT", 20)), 4
-_MERGED_SHARE = E("MERGE", 0.5)
+_FITTING_STEPS, _REFITTING_STEPS = 30, 4
+_MERGED_SHARE = 0.5
+_NOISE = 0.2  # breaks the symmetry of a new pair
+_SMOOTHING = (0.05, 0.2)  # of rules and of words
 _NEGLIGIBLE = 1e-7
-_NOISE = E("NOISE", 0.2)
-_SMOOTHING = {"rules": E("SR", 0.01), "words": E("SW", 0.05)}
 
 
 class _Trees(NamedTuple):
@@ -101,7 +99,14 @@ class _Model:
         for _ in range(steps):
             probabilities = self._probabilities()
             self._counts = _Weights(*map(np.zeros_like, probabilities))
-            _expect(self._trees, probabilities, self._counts, self._inside, self.posterior, (0,) * self._inside.shape[1])
+            _expect(
+                self._trees,
+                probabilities,
+                self._counts,
+                self._inside,
+                self.posterior,
+                (0,) * self._inside.shape[1],
+            )
 
     def merge(self) -> None:
         totals = self._totals()
@@ -135,9 +140,7 @@ class _Model:
         is_alive = totals > 0
         shares = (is_alive / is_alive.sum(axis=1, keepdims=True)).astype(np.float32)
         smoothed = []
-        for counts, labels, weight in zip(
-            self._counts, self._parents, _SMOOTHING.values(), strict=True
-        ):
+        for counts, labels, weight in zip(self._counts, self._parents, _SMOOTHING, strict=True):
             size = totals.shape[1]
             mixing = weight * shares[:, :, None] * is_alive[:, None, :]
             mixing += (1 - weight) * np.eye(size, dtype=np.float32)
@@ -196,7 +199,11 @@ def _expect(
             left, right = inside[node + 1], inside[trees.right[node]]
             for b in range(size):
                 for c in range(size if left[b] else 0):
-                    both, row, tally = left[b] * right[c], rules[rule, b, c], counts.rules[rule, b, c]
+                    both, row, tally = (
+                        left[b] * right[c],
+                        rules[rule, b, c],
+                        counts.rules[rule, b, c],
+                    )
                     if both > _NEGLIGIBLE:
                         total = np.float32(0)
                         for a in range(size):
@@ -219,7 +226,9 @@ def _merging_losses(
             if inside[node, a] and inside[node, b]:
                 merged = totals[label, a] * inside[node, a] + totals[label, b] * inside[node, b]
                 merged /= totals[label, a] + totals[label, b] + 1e-30
-                outside = posterior[node, a] / inside[node, a] + posterior[node, b] / inside[node, b]
+                outside = (
+                    posterior[node, a] / inside[node, a] + posterior[node, b] / inside[node, b]
+                )
                 kept = 1 - posterior[node, a] - posterior[node, b] + merged * outside
                 losses[label, a // 2] -= np.log(max(kept, 1e-9))
     return losses
