@@ -34,7 +34,7 @@ class Chain(NamedTuple):
 
 
 class Sampler:
-    """Moves a segmentation of a forest. Its draws depend only on the seed and the sweep's number."""
+    """Moves a segmentation of a forest. A sweep's draws depend only on its own seed."""
 
     def __init__(self, forest: Forest, cut: np.ndarray, alpha: float, stop: float) -> None:
         self.nodes, self.alpha, self.stop = forest.nodes, float(alpha), float(stop)

@@ -5,19 +5,15 @@ float32 scores over end positions, last end first, so that rows line up whatever
 every step of parsing is `row = max(row, other_row + score)`, eight ends at a time.
 """
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from llvmlite import ir
-from numba import types, uint64
-from numba.core import cgutils
-from numba.extending import intrinsic
+from numba import uint64
 
 from tsg.jit import inlined, kernel, lean_kernel
+from tsg.rows import LANES, copy_row, fill_row, raise_row
 from tsg.selection import SentenceGrammar
 
-LANES = 8
 IMPOSSIBLE = np.float32(-np.inf)
 
 
@@ -35,65 +31,6 @@ class Merit(NamedTuple):
     before: np.ndarray  # float32 (tokens + 1, labels)
     after: np.ndarray
     width: float  # how far below the best of its span a phrase may be; infinite for exact search
-
-
-def _row_operation(combine: Callable[..., Any]) -> Any:
-    """Make `operation(scores, target, source, gain, width)`, which sets `scores[target:][:width]`.
-
-    `combine(builder, target's lanes, source's lanes, gains)` gives the new lanes, in LLVM's
-    portable vectors. `width` is a positive multiple of LANES. Numba's own loops would spend longer
-    on checks and remainders than on rows as short as ours.
-    """
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        array, target, source, gain, width = arguments
-        data = context.make_array(signature.args[0])(context, builder, array).data
-        gains = ir.Constant(ir.VectorType(ir.FloatType(), LANES), ir.Undefined)
-        for lane in range(LANES):
-            gains = builder.insert_element(gains, gain, ir.IntType(32)(lane))
-        entry, loop, done = (
-            builder.block,
-            builder.append_basic_block(),
-            builder.append_basic_block(),
-        )
-        builder.branch(loop)
-        builder.position_at_end(loop)
-        lane = builder.phi(width.type)
-        places = [
-            builder.bitcast(builder.gep(data, [builder.add(row, lane)]), gains.type.as_pointer())
-            for row in (target, source)
-        ]
-        lanes = combine(builder, *(builder.load(place, align=4) for place in places), gains)
-        builder.store(lanes, places[0], align=4)
-        following = builder.add(lane, width.type(LANES))
-        lane.add_incoming(width.type(0), entry)
-        lane.add_incoming(following, loop)
-        branch = builder.cbranch(builder.icmp_unsigned("<", following, width), loop, done)
-        no_unrolling = builder.module.add_metadata(["llvm.loop.unroll.disable"])
-        hints = builder.module.add_metadata([no_unrolling, loop.name])
-        hints.operands = (hints, no_unrolling)  # LLVM wants a loop's hints to name themselves first
-        branch.set_metadata("llvm.loop", hints)
-        builder.position_at_end(done)
-
-    def operation(
-        context: Any, scores: Any, target: Any, source: Any, gain: Any, width: Any
-    ) -> Any:
-        return types.void(scores, types.uint64, types.uint64, types.float32, types.uint64), generate
-
-    return intrinsic(operation)
-
-
-def _best_lanes(builder: Any, old: Any, source: Any, gains: Any) -> Any:
-    maximum = cgutils.get_or_insert_function(
-        builder.module, ir.FunctionType(old.type, [old.type] * 2), f"llvm.maxnum.v{LANES}f32"
-    )
-    # Promising that there is no NaN makes this one instruction.
-    return builder.call(maximum, [old, builder.fadd(source, gains)], fastmath=("nnan", "nsz"))
-
-
-_raise = _row_operation(_best_lanes)
-_copy = _row_operation(lambda builder, old, source, gains: source)
-_blank = _row_operation(lambda builder, old, source, gains: gains)
 
 
 @inlined
@@ -184,7 +121,7 @@ def _join(
                     row[target], used = used, _clear(scores, used, used + width)
                     alive[alive_count] = target
                     alive_count += target >= len(cell)
-                _raise(scores, row[target], waiting[entry, 1], score, remaining)
+                raise_row(scores, row[target], waiting[entry, 1], score, remaining)
     return used, alive_count
 
 
@@ -264,7 +201,7 @@ def _link(
     _clear(chart.scores, first_new, used)
     for entry in range(count):
         rule = rules[queue[entry, 0]]
-        _raise(chart.scores, row[rule["target"]], queue[entry, 1], rule["score"], width)
+        raise_row(chart.scores, row[rule["target"]], queue[entry, 1], rule["score"], width)
     return used, alive_count
 
 
@@ -292,7 +229,7 @@ def _leave_waiting(
     width = _width(len(chart.rows) - start)
     for symbol in range(len(last)):
         for entry in range(grammar.first_place[symbol], last[symbol]):
-            _copy(chart.scores, used, waiting[entry, 1], 0, width)
+            copy_row(chart.scores, used, waiting[entry, 1], 0, width)
             waiting[entry, 1], used = used, used + width
     return used
 
@@ -300,5 +237,5 @@ def _leave_waiting(
 @inlined
 def _clear(scores: np.ndarray, first: int, end: int) -> int:
     if first < end:
-        _blank(scores, first, first, IMPOSSIBLE, end - first)
+        fill_row(scores, first, first, IMPOSSIBLE, end - first)
     return end

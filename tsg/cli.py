@@ -1,8 +1,10 @@
 """What all commands share: common options, progress bars and one-line errors."""
 
 import argparse
+import atexit
 import codecs
 import functools
+import gc
 import io
 import os
 import sys
@@ -107,6 +109,9 @@ def command(run: Callable[[Arguments], None]) -> Callable[..., None]:
     def main(argv: Arguments = None) -> None:
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8")
+        # Imports, trees and features make millions of objects and few cycles to collect.
+        gc.set_threshold(200_000, 20, 100)
+        atexit.register(gc.freeze)
         try:
             run(argv)
             sys.stdout.flush()

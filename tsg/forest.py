@@ -70,7 +70,7 @@ class Forest:
 
     @cached_property
     def rules(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The depth-one rules: the first node that uses each, each node's rule, and their counts."""
+        """The depth-one rules: the first node to use each, each node's rule, and their counts."""
         return np.unique(self.rule_key, True, True, True)[1:]
 
     def rule_probabilities(self) -> np.ndarray:

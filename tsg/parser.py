@@ -90,7 +90,7 @@ class Parser:
         return [self.parse(sentence) for sentence in sentences]
 
     def parse_many(self, sentences: Iterable[Sentence]) -> Iterator[Derivation]:
-        """Stream derivations in order, on the cores of `tsg.workers` or `joblib.parallel_config`."""
+        """Stream derivations in order, from the cores that `tsg.workers` or joblib has set."""
         from tsg.parallel import map_batches
 
         require_sentence_list(sentences)

@@ -3,7 +3,6 @@
 With no TREEBANK it learns from the bundled sample corpus; "-" is standard input.
 """
 
-import gc
 from argparse import Namespace
 from dataclasses import fields
 from pathlib import Path
@@ -97,8 +96,6 @@ def main(argv: Arguments) -> None:
     from tsg.treebank import read_treebank
     from tsg.wordclasses import learn_word_classes
 
-    # The collector would spend seconds searching millions of tree nodes for cycles they lack.
-    gc.set_threshold(10_000_000)
     head_rules = HeadRules.load(args.head_rules)
     documents = read_treebank(
         args.treebanks or bundled(TREES),

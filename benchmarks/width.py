@@ -1,0 +1,134 @@
+"""How time and memory grow with the input, for each command and each public call.
+
+The text is raw Wikipedia and the trees are CRAFT's and IcePaHC's, repeated if need be. Nothing
+was tuned on them. Times are CPU seconds; a command's include starting Python.
+"""
+
+from argparse import Namespace
+from collections.abc import Callable, Iterator
+from itertools import cycle, islice
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+import tsg
+from benchmarks.corpora import benchmark_options, print_table, treebank, trees_of
+from benchmarks.timing import cpu_seconds, describe_machine, run_command
+from classify import Judge
+from features import FragmentVectorizer
+from tsg.cli import Arguments, command, positive
+from tsg.files import read_lines
+from tsg.sentences import split_sentences
+
+LENGTHS = (10, 20, 40, 70, 100, 150, 200)
+LEAST_TO_CLASSIFY = 1000
+
+
+def raw_sentences(corpora: Path) -> Iterator[str]:
+    for line in read_lines(corpora / "text" / "wikipedia-en.txt.xz"):
+        yield from (line[start:end] for start, end in split_sentences(line))
+
+
+def commands(args: Namespace) -> None:
+    sentences = list(islice(raw_sentences(args.corpora), max(args.sizes)))
+    craft, icelandic = (trees_of(treebank(args.corpora, name)) for name in ("craft", "icepahc"))
+    with TemporaryDirectory() as folder:
+        text, trees, output = (Path(folder, name) for name in ("text", "trees", "output"))
+
+        def measure(size: int, source: list, module: str, *options: object) -> str:
+            if module == "classify.run" and size < LEAST_TO_CLASSIFY:
+                return "too few"
+            path = text if source is sentences else trees
+            path.write_text("\n".join(map(str, islice(cycle(source), size))), encoding="utf-8")
+            output.unlink(missing_ok=True)
+            usage = run_command(module, *options, path)
+            return f"{usage.cpu:.1f} s, {usage.megabytes:,.0f} MB"
+
+        runs = {
+            "tsg.parse": (sentences, "tsg.parse"),
+            "tsg.parse --beam": (sentences, "tsg.parse", "--beam"),
+            "tsg.eval --beam": (craft, "tsg.eval", "--beam"),
+            "tsg.sample --iterations 20": (
+                icelandic,
+                "tsg.sample",
+                "--iterations=20",
+                "-o",
+                output,
+            ),
+            "features.extract --beam": (sentences, "features.extract", "--beam", "-o", output),
+            "classify.run --beam": (sentences, "classify.run", "--beam", "--text"),
+            "classify.judge --beam": (sentences, "classify.judge", "--beam"),
+        }
+        rows = (
+            [f"`{title}`", *(measure(size, *run) for size in args.sizes)]
+            for title, run in runs.items()
+            if title not in args.skip
+        )
+        print_table(["Command", *(f"{size:,}" for size in args.sizes)], rows)
+
+
+def calls(args: Namespace) -> None:
+    warm_up, *sentences = islice(raw_sentences(args.corpora), max(args.sizes) + 1)
+    exact, beam, judge = tsg.Parser(), tsg.Parser(beam=True), Judge(beam=True)
+    vectorizer = FragmentVectorizer(beam=True, cache=False).fit(sentences[-200:])
+    timed: dict[str, Callable[[list[str]], object]] = {
+        "tsg.tokenize": lambda texts: list(map(tsg.tokenize, texts)),
+        "Parser.parse": lambda texts: [exact.parse(text).tree for text in texts],
+        "Parser.kbest, 20": lambda texts: [len(exact.kbest(text, 20)) for text in texts],
+        "Parser.parse_many, beam": lambda texts: [each.tree for each in beam.parse_many(texts)],
+        "FragmentVectorizer.transform, beam": vectorizer.transform,
+        "Judge.sentences, beam": lambda texts: list(judge.sentences(texts)),
+    }
+
+    def milliseconds_each(call: Callable[[list[str]], object], size: int) -> str:
+        call([warm_up])
+        return f"{1000 * cpu_seconds(lambda: call(sentences[-size:])) / size:.2f} ms"
+
+    rows = (
+        [f"`{title}`", *(milliseconds_each(call, size) for size in args.sizes)]
+        for title, call in timed.items()
+        if title not in args.skip
+    )
+    print_table(["Call, per sentence", *(f"{size:,}" for size in args.sizes)], rows)
+
+
+def lengths(args: Namespace) -> None:
+    """Running text is cut to each length, since few sentences are as long as the longest."""
+    from matplotlib.figure import Figure
+
+    words = (word for text in raw_sentences(args.corpora) for word in tsg.tokenize(text))
+    texts = {length: [list(islice(words, length)) for _ in range(7)] for length in LENGTHS}
+    figure = Figure(figsize=(6, 3.6), layout="constrained")
+    axes = figure.subplots()
+    rows = []
+    for title, parser in (("exact", tsg.Parser()), ("--beam", tsg.Parser(beam=True))):
+        times = [
+            1000 * median(cpu_seconds(lambda p=parser, t=t: p.parse(t)) for t in texts[length])
+            for length in LENGTHS
+        ]
+        axes.loglog(LENGTHS, times, marker="o", label=title)
+        rows.append([title, *times])
+    print_table(["Milliseconds at tokens", *map(str, LENGTHS)], rows)
+    axes.set(xlabel="tokens", ylabel="milliseconds a sentence")
+    axes.set_xticks(LENGTHS, map(str, LENGTHS))
+    axes.set_xticks([], minor=True)
+    axes.grid(alpha=0.3)
+    axes.legend()
+    figure.savefig(args.plot, dpi=110)
+
+
+@command
+def main(argv: Arguments) -> None:
+    parts = {part.__name__: part for part in (commands, calls, lengths)}
+    options = benchmark_options("benchmarks.width", __doc__)
+    options.add_argument("part", choices=parts)
+    options.add_argument("--sizes", type=positive, nargs="+", default=[1, 1000, 10_000, 100_000])
+    options.add_argument("--skip", nargs="+", default=[], metavar="ROW", help="titles to leave out")
+    options.add_argument("--plot", type=Path, default="parse-time.png", help="for `lengths`")
+    args = options.parse_args(argv)
+    print(describe_machine(), end="\n\n")
+    parts[args.part](args)
+
+
+if __name__ == "__main__":
+    main()
