@@ -1,4 +1,4 @@
-"""`--features best` against the paper's `l,RT,F`, what each of its parts adds, and the beam's cost.
+"""`--features best` against the paper's `l,RT,F`, and what each of its parts adds.
 
 The second task pairs CRAFT's sentences, which no bundled model has read, with trigram samples.
 """
@@ -19,7 +19,7 @@ from tsg.cli import Arguments, command
 from tsg.parallel import workers
 
 PAPER = "l,RT,F"
-TIMED_ROWS = 3000
+TIMED_ROWS = 2000
 
 
 def wiki_task(corpora: Path) -> Task:
@@ -49,7 +49,8 @@ def choices(each_set: bool) -> dict[str, str]:
         "without tree features": without(*(s.name for s in sets if s.needs & Needs.GRAMMAR)),
         "without the word model": without(*(s.name for s in sets if s.name.startswith("W"))),
     }
-    return found | {f"without {s.name}": without(s.name) for s in sets if each_set}
+    others = [s.name for s in sets if each_set and s.name not in ("l", "Wpair")]
+    return found | {f"without {name}": without(name) for name in others}
 
 
 def row(title: str, result: Result) -> list[object]:
@@ -72,19 +73,15 @@ def main(argv: Arguments) -> None:
     options = benchmark_options("benchmarks.best_features", __doc__)
     options.add_argument("--task", choices=("wiki", "craft"), default="wiki")
     options.add_argument("--each-set", action="store_true", help="also leave out each set in turn")
+    options.add_beam()
     options.add_workers()
     args = options.parse_args(argv)
     task = {"wiki": wiki_task, "craft": craft_task}[args.task](args.corpora)
     print(f"{task.name}: train, dev and test rows {[len(rows) for rows in task.splits[0]]}\n")
 
-    rows = []
+    titled = choices(args.each_set)
     with workers(args.jobs, args.scheduler):
-        for beam, titled in (
-            (False, choices(args.each_set)),
-            (True, {f"{name} --beam": name for name in (PAPER, "best")}),
-        ):
-            results = compare(task, list(titled.values()), beam=beam).results
-            rows += map(row, titled, results)
+        rows = map(row, titled, compare(task, list(titled.values()), beam=args.beam).results)
     print_table(["Features", "Dev", "Test", "95% interval", "Model size"], rows)
     exact, beam_rate = (rows_a_second(task, beam) for beam in (False, True))
     print(f"\nbest: {exact:.0f} sentences a second a core, and {beam_rate:.0f} with --beam")

@@ -3,8 +3,6 @@
 Classifiers that refer to the bundled grammar must be rebuilt afterwards.
 """
 
-import gc
-
 import tsg
 from benchmarks.build_word_model import training_sentences
 from benchmarks.corpora import benchmark_options, treebank, trees_of
@@ -19,7 +17,6 @@ TREEBANKS = ("masc", "gum")
 @command
 def main(argv: Arguments) -> None:
     corpora = benchmark_options("benchmarks.build_grammar", __doc__).parse_args(argv).corpora
-    gc.disable()
     word_classes = learn_word_classes(training_sentences(corpora))
     trees = [tree for name in TREEBANKS for tree in trees_of(treebank(corpora, name))]
     grammar = tsg.learn(trees, word_classes=word_classes)

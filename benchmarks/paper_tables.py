@@ -72,16 +72,17 @@ def small_setting(args: Namespace) -> list[Result]:
     rows = []
     for leave_open in (SHORTCUTS, SHORTCUTS[:1], SHORTCUTS[1:], ()):
         task = build_task(corpus, partial(trigram_negatives, leave_open=leave_open))
-        comparison = compare(task, SHORTCUT_FEATURES, grammar=grammar)
+        comparison = compare(task, SHORTCUT_FEATURES, grammar=grammar, beam=args.beam)
         scores = (each.test.score(ACCURACY) for each in (*comparison.results, comparison.control))
         sizes = " / ".join(f"{len(part):,}" for part in task.splits[0])
         rows.append([" and ".join(leave_open) or "neither", sizes, *scores])
     print_table(["Left open", "Rows", *SHORTCUT_FEATURES, "Bag of words"], rows)
-    return compare(task, list(TABLE_2), grammar=grammar).results
+    return compare(task, list(TABLE_2), grammar=grammar, beam=args.beam).results
 
 
 def large_setting(args: Namespace) -> list[Result]:
-    return compare(load_task(args.corpora / "wiki-trigram"), list(TABLE_2)).results
+    task = load_task(args.corpora / "wiki-trigram")
+    return compare(task, list(TABLE_2), beam=args.beam).results
 
 
 @command
@@ -95,6 +96,7 @@ def main(argv: Arguments) -> None:
         metavar=("MODELS", "TRAIN", "DEV", "TEST"),
         help="the small setting's trees, each a folder or a quoted glob",
     )
+    options.add_beam()
     options.add_workers()
     args = options.parse_args(argv)
 

@@ -19,7 +19,7 @@ from classify.metrics import Evaluation, Metric, fitting_metrics
 from classify.task import Notify, Split, Task, quiet
 from features.extractor import Extractor
 from features.matrix import Counts, Moments, Vocabulary, describe_failures
-from features.registry import CONTROL, Needs, needs_of, resolve
+from features.registry import CONTROL, WEIGHED_BY_EVIDENCE, Needs, needs_of, resolve
 from tsg.errors import InputError
 from tsg.files import StrPath
 
@@ -191,6 +191,15 @@ class _Trainer:
         if not len(columns) and features != CONTROL:
             raise InputError(f"the train rows have no features of {features}")
         scaling = Scaling.fit(Moments(*(sums[columns] for sums in moments)), len(rows))
+        weighed = [each for each in resolve(features) if each.name in WEIGHED_BY_EVIDENCE]
+        if weighed and self.task.labels.are_binary:
+            is_high = self.task.gold[rows] == 1
+            high = self.counts.moments(rows[is_high]).frequency[columns]
+            scaling = scaling.weighed(
+                np.isin(columns, self.counts.columns(weighed, moments.frequency)),
+                high / (2 * is_high.mean()),
+                (moments.frequency[columns] - high) / (2 * (~is_high).mean()),
+            )
         targets = self.task.labels.training_targets(self.task.gold[rows])
         problem = Problem(self.counts.blocks(rows, columns), scaling)
         return problem.sweep(targets, self.solver, costs), columns

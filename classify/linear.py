@@ -44,6 +44,14 @@ class Scaling(NamedTuple):
             np.where(is_dense & varies, deviation, np.maximum(typical / MAX_TYPICAL_VALUE, 1)),
         )
 
+    def weighed(self, is_chosen: np.ndarray, high: np.ndarray, low: np.ndarray) -> "Scaling":
+        """Enlarge columns by the log ratio of their counts in two equally large classes.
+
+        This is the naive Bayes weighting of Wang and Manning (2012).
+        """
+        evidence = 0.5 + np.abs(np.log((high + 2) / (low + 2)))
+        return self._replace(scale=self.scale / np.where(is_chosen, evidence, 1))
+
 
 class LinearModel(NamedTuple):
     """Weights for unscaled features, with one column for each score."""

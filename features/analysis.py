@@ -42,11 +42,13 @@ class Analyzer:
         beam: bool = False,
         language_model: LanguageModel | None = None,
         cache: bool = True,
+        reranks: bool = False,
     ) -> None:
         self.grammar = grammar
         self.beam = beam
         self.language_model = language_model
         self.is_cached = cache
+        self.reranks = reranks  # then the k-best parse serves for the Viterbi derivation too
 
     @property
     def cache(self) -> ParseCache:
@@ -73,16 +75,22 @@ class Batch:
         self.analyzer = analyzer
         self.tokens = tokens  # in the Penn Treebank's spelling
         self._shared: dict[Callable, Any] = {}
+        self._first_of_kbest: dict[tuple[str, ...], Derivation] = {}
 
     @cached_property
     def derivations(self) -> list[Derivation]:
         """Viterbi derivations under the tree substitution grammar."""
-        return self._parse(self.analyzer.parser)
+        parser = self.analyzer.parser
+        if self.analyzer.reranks:
+            _ = self.reranked
+        return self._parse(
+            parser, lambda tokens: self._first_of_kbest.get(tuple(tokens)) or parser.parse(tokens)
+        )
 
     @cached_property
     def pcfg_derivations(self) -> list[Derivation]:
         """Viterbi derivations under the treebank PCFG."""
-        return self._parse(self.analyzer.pcfg_parser)
+        return self._parse(self.analyzer.pcfg_parser, self.analyzer.pcfg_parser.parse)
 
     @cached_property
     def reranked(self) -> list[Reranked]:
@@ -90,7 +98,7 @@ class Batch:
         return self.analyzer.cache.fetch(
             f"{parser.signature} reranked {RERANKED_DERIVATIONS}",
             self.tokens,
-            compute=lambda sentences: [_rerank(parser, tokens) for tokens in sentences],
+            compute=lambda sentences: list(map(self._rerank, sentences)),
             dump=_dump_reranked,
             restore=_restore_reranked,
         )
@@ -113,20 +121,21 @@ class Batch:
             self._shared[compute] = compute(self)
         return self._shared[compute]
 
-    def _parse(self, parser: Parser) -> list[Derivation]:
+    def _parse(self, parser: Parser, parse: Callable[[list[str]], Derivation]) -> list[Derivation]:
         return self.analyzer.cache.fetch(
             parser.signature,
             self.tokens,
-            compute=parser.parse_batch,
+            compute=lambda sentences: list(map(parse, sentences)),
             dump=lambda derivation: derivation.to_bytes(),
             restore=parser.restore,
         )
 
-
-def _rerank(parser: Parser, tokens: list[str]) -> Reranked:
-    derivations = parser.kbest(tokens, RERANKED_DERIVATIONS)
-    trees = list(dict.fromkeys(found.tree for found in derivations if found.tree is not None))
-    return Reranked(*parser.grammar.head_model.rerank(trees)) if trees else Reranked(None, None)
+    def _rerank(self, tokens: list[str]) -> Reranked:
+        parser = self.analyzer.parser
+        derivations = parser.kbest(tokens, RERANKED_DERIVATIONS)
+        self._first_of_kbest[tuple(tokens)] = derivations[0]
+        trees = [found.tree for found in derivations if found.tree is not None]
+        return Reranked(*parser.grammar.head_model.rerank(trees)) if trees else Reranked(None, None)
 
 
 def _dump_reranked(choice: Reranked) -> bytes:

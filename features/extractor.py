@@ -87,7 +87,13 @@ class Extractor:
         loaded = None
         if needs & Needs.GRAMMAR:
             loaded = grammar if isinstance(grammar, tsg.Grammar) else tsg.Grammar.load(grammar)
-        analyzer = Analyzer(loaded, beam=beam, language_model=language_model, cache=cache)
+        analyzer = Analyzer(
+            loaded,
+            beam=beam,
+            language_model=language_model,
+            cache=cache,
+            reranks=Needs.HEAD_MODEL in needs,
+        )
         return cls(sets, analyzer, reading or Reading())
 
     def blocks(self, rows: Iterable[Row]) -> Iterator[Block]:

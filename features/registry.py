@@ -64,20 +64,18 @@ _SETS = [
     FeatureSet("CJnonlocal", "the non-local ones", Needs.HEAD_MODEL, "reranking:non_local", 5),
     FeatureSet("Tsite", "fragments in their sites", Needs.TSG, "tree_contexts:fragment_sites", 3),
     FeatureSet("Trule", "rules with parents", Needs.TSG, "tree_contexts:rules_with_parents", 2),
-    FeatureSet("Tchild", "adjacent children", Needs.TSG, "tree_contexts:child_bigrams", 2),
     FeatureSet("Tword", "word, tag and parent", Needs.TSG, "tree_contexts:words_in_place", 3),
-    FeatureSet("Ttag", "tag bigrams and trigrams", Needs.TSG, "tree_contexts:tag_ngrams", 2),
     FeatureSet("Tdep", "head and dependent", Needs.TSG, "tree_contexts:dependencies", 2),
     FeatureSet("Tagree", "agreement and verb forms", Needs.TSG, "tree_contexts:agreement", 2),
     FeatureSet("Tframe", "verb frames and prepositions", Needs.TSG, "tree_contexts:frames", 3),
     FeatureSet("Tclause", "clause and sentence shape", Needs.TSG, "tree_contexts:clause_shape", 2),
-    FeatureSet("Tscore", "TSG score per token", Needs.TSG, "tree_scores:derivation_scores"),
     FeatureSet("Thead", "head model scores per token", Needs.TSG, "tree_scores:head_scores"),
     FeatureSet("Wcontext", "fit of word classes", Needs.TOKENS, "word_features:context"),
     FeatureSet("Wtopic", "topical cohesion", Needs.TOKENS, "word_features:topics"),
     FeatureSet("Wrare", "rare, repeated and misspelt words", Needs.TOKENS, "word_features:rarity"),
     FeatureSet("Wpair", "fit of word bigrams", Needs.TOKENS, "word_features:pairs"),
-    FeatureSet("E", "likely errors, by kind", Needs.TSG, "error_features:errors"),
+    FeatureSet("E", "likely errors, by kind", Needs.TSG, "error_features:by_kind"),
+    FeatureSet("Esum", "likely errors of any kind", Needs.TSG, "error_features:summed"),
     FeatureSet(
         "SN",
         "score of GPT-2, or with SN=NAME of another Hugging Face causal model",
@@ -92,9 +90,17 @@ SETS = {feature_set.name: feature_set for feature_set in _SETS}
 BUNDLES: dict[str, tuple[str, ...]] = {
     "F": ("Fn", "Fl"),
     "CJ": ("CJlocal", "CJnonlocal"),
+    "best": (
+        *("l", "Tsite", "Trule", "Tword", "Tdep", "Tagree", "Tframe", "Tclause", "Thead"),
+        *("Wcontext", "Wtopic", "Wrare", "Wpair"),
+    ),
 }
 
 CONTROL = "BOW"
+
+# In these sets a feature is penalised less the more it favours one of two classes. The paper's
+# sets are left as the paper had them.
+WEIGHED_BY_EVIDENCE = ("Tsite", "Trule", "Tword", "Tdep", "Tagree", "Tframe", "Tclause")
 
 
 def resolve(features: str | Iterable[str]) -> list[FeatureSet]:

@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from features import tree_grammar
 from features.events import Event, Events
 from features.headed_tree import (
-    EDGE,
     HeadedTree,
     Template,
     add_heads_to_batch,
@@ -41,30 +39,9 @@ def _rules_with_parents(tree: HeadedTree) -> Iterator[Event]:
         yield f"{phrase.parent_label} > {phrase.rule()}", 1, phrase.start, phrase.end
 
 
-def _child_bigrams(tree: HeadedTree) -> Iterator[Event]:
-    for phrase in tree.phrases[1:]:
-        label, children = phrase.label, phrase.children
-        yield f"{label}: {EDGE} {children[0].label}", 1, phrase.start, phrase.start + 1
-        for left, right in pairwise(children):
-            yield f"{label}: {left.label} {right.label}", 1, left.end - 1, right.start + 1
-        yield f"{label}: {children[-1].label} {EDGE}", 1, phrase.end - 1, phrase.end
-
-
 def _words_in_place(tree: HeadedTree) -> Iterator[Event]:
     for word in tree.words:
         yield f"{word.parent_label} > {word.label}/{word.word}", 1, word.start, word.end
-
-
-def _tag_ngrams(tree: HeadedTree) -> Iterator[Event]:
-    """Tag trigrams, and tag bigrams that spell out function words."""
-    size = len(tree.words)
-    tags = [EDGE, *(word.label for word in tree.words), EDGE]
-    markers = [EDGE, *(word.marker for word in tree.words), EDGE]
-    starts, ends = [0, *range(size)], [*range(1, size + 1), size]
-    for i in range(size + 1):
-        yield f"{markers[i]} {markers[i + 1]}", 1, starts[i], ends[i]
-    for i in range(size):
-        yield f"{tags[i]} {tags[i + 1]} {tags[i + 2]}", 1, starts[i], ends[i + 1]
 
 
 def _dependencies(tree: HeadedTree) -> Iterator[Event]:
@@ -95,9 +72,7 @@ def _counter(*templates: Template) -> Callable[[Batch], Events]:
 
 
 rules_with_parents = _counter(_rules_with_parents)
-child_bigrams = _counter(_child_bigrams)
 words_in_place = _counter(_words_in_place)
-tag_ngrams = _counter(_tag_ngrams)
 dependencies = _counter(_dependencies)
 agreement = _counter(tree_grammar.subjects, tree_grammar.verb_forms, tree_grammar.determiners)
 frames = _counter(tree_grammar.frames)

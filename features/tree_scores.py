@@ -6,11 +6,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from features.events import Event, Events
+from features.events import Events
 
 if TYPE_CHECKING:
     from features.analysis import Batch
-    from tsg.derivation import Derivation
     from tsg.head_model import TokenScores
 
 # Units that bring values near 1, which the solver needs.
@@ -21,10 +20,6 @@ BIN_UNIT = 0.25
 BIN_EDGES = (-12, -9, -7, -5, -4, -3, -2, -1, 0, 1, 2, 3, 5)
 BIN_NAMES = [f"up to {edge}" for edge in BIN_EDGES] + [f"over {BIN_EDGES[-1]}"]
 SUMMARIES = ("sum", "mean", "worst")
-
-
-def derivation_scores(batch: Batch) -> Events:
-    return Events.from_lists(map(_derivation_scores, batch.derivations))
 
 
 def head_token_scores(batch: Batch) -> TokenScores:
@@ -83,13 +78,3 @@ def _measures(scores: TokenScores) -> dict[str, np.ndarray]:
         "structure in context": gains["head child"] + gains["dependent"],
         "tree over unigrams": sum(scores.logprobs.values()) - scores.unigrams,
     }
-
-
-def _derivation_scores(derivation: Derivation) -> list[Event]:
-    size = len(derivation.tokens)
-    if derivation.logprob is None:
-        return [("unparsed", 1, 0, size)]
-    return [
-        ("logprob per token", derivation.logprob / size / TOKEN_NATS, 0, size),
-        ("fragments per token", len(derivation.uses) / size, 0, size),
-    ]

@@ -44,6 +44,7 @@ class Sampler:
         gibbs.join_parts(self.nodes, cut, key, cost)
         totals = np.bincount(self.nodes.label[cut > 0], minlength=len(forest.labels))
         self.state = gibbs.State(cut, key, cost, totals, np.empty((0, 2), np.uint64))
+        self._room = 0  # rows of the count table that may still be filled
         self._recount()
 
     def sweep(self, seed: tuple[int, ...]) -> None:

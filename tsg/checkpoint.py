@@ -2,7 +2,6 @@
 
 import hashlib
 from dataclasses import asdict
-from pathlib import Path
 
 from tsg import storage
 from tsg.chain import Chain
@@ -19,7 +18,7 @@ def _identity(forest: Forest, recipe: Recipe) -> dict[str, object]:
 
 
 def save_chains(path: StrPath, forest: Forest, recipe: Recipe, chains: list[Chain]) -> None:
-    arrays = {}
+    arrays: storage.Arrays = {}
     for number, chain in enumerate(chains):
         arrays |= storage.nest(str(number), chain._asdict())
     header = {"settings": _identity(forest, recipe)}
@@ -27,8 +26,6 @@ def save_chains(path: StrPath, forest: Forest, recipe: Recipe, chains: list[Chai
 
 
 def load_chains(path: StrPath, forest: Forest, recipe: Recipe) -> list[Chain]:
-    if not Path(path).exists():
-        raise InputError(f"there is no checkpoint {path} to resume from")
     header, arrays = storage.load(path, "checkpoint", FORMAT_VERSION)
     for name, value in _identity(forest, recipe).items():
         if header["settings"][name] != value:

@@ -27,9 +27,8 @@ def count_fragments(forest: Forest, chains: Sequence[Chain], recipe: Recipe) -> 
     """
     keys = np.concatenate([chain.spelt_keys for chain in chains])
     spelt = np.concatenate([chain.spelt for chain in chains])
-    means = sum(_sums_of(chain, keys) for chain in chains) / (
-        len(chains) * len(recipe.averaged_sweeps())
-    )
+    sums = [_sums_of(chain, keys) for chain in chains]
+    means = np.mean(sums, axis=0) / len(recipe.averaged_sweeps())
     is_kept = np.zeros(len(keys), bool)
     is_kept[np.unique(keys, return_index=True)[1]] = True
     is_kept &= means >= recipe.min_count

@@ -9,7 +9,7 @@ import numba
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def kernel(function: Function, **options: bool) -> Function:
+def kernel(function: Function, **options: Any) -> Function:
     """Compile on first call, and keep the machine code where there is a folder to keep it in.
 
     Numba notices changes only in a kernel's own file, so a kernel calls no kernel of another.

@@ -21,7 +21,7 @@ from tsg.lexicon import Lexicon
 from tsg.parallel import map_batches
 from tsg.recipe import Recipe
 from tsg.subcategories import split_labels
-from tsg.substitution import ROOT, SubstitutionGrammar
+from tsg.substitution import ROOT, SubstitutionGrammar, plain_label
 from tsg.tree import Tree
 
 _SWEEPS_PER_STAGE = 100  # chains report back, and are checkpointed, this often
@@ -115,9 +115,9 @@ def _first_cuts(forest: Forest, recipe: Recipe, head_rules: HeadRules) -> np.nda
         parents, positions, _, free = forest.nodes
         examples, rule_of, _ = forest.rules
         rules = count_rules(forest)
-        names = [label.lstrip("@").partition("^")[0] for label in forest.labels]
+        names = [plain_label(label.lstrip("@")) for label in forest.labels]
         heads = np.zeros(len(examples), int)
-        for rule in np.flatnonzero(forest.leaf[examples] < 0):
+        for rule in np.flatnonzero(forest.leaf[examples] < 0).tolist():
             label, *children = (symbol for symbol, _ in rules.spelling(rule))
             partial = [forest.labels[child].startswith("@") for child in children]
             heads[rule] = (

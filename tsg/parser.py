@@ -14,17 +14,19 @@ from tsg.derivation import Derivation
 from tsg.errors import InputError
 from tsg.files import StrPath
 from tsg.grammar import Grammar
-from tsg.limits import DEFAULT_MAX_LENGTH
+from tsg.limits import DEFAULT_MAX_LENGTH, HIGHEST_MAX_LENGTH
 from tsg.rule_table import build_rule_table
 from tsg.substitution import ROOT
 from tsg.tokens import as_tokens, normalize, require_sentence_list
 
 Sentence = str | Sequence[str]
 
+_MOST_SCORES = 2**32 - 1  # rows are found by uint32 offsets
 _VERSION = 1  # raise it when any parse could change, so that cached ones are not used
 
+_NO_MERIT = np.empty((0, 0), np.float32)
 # No label is kept from any place, and no phrase is pruned.
-_EXACT = np.empty((2, 0), np.uint64), chart.Merit(*np.empty((2, 0, 0), np.float32), np.inf)
+_EXACT = np.empty((2, 0), np.uint64), chart.Merit(_NO_MERIT, _NO_MERIT, np.inf)
 
 
 class _Workspace(threading.local):
@@ -60,6 +62,8 @@ class Parser:
         beam: bool = False,
         max_length: int = DEFAULT_MAX_LENGTH,
     ) -> None:
+        if not 1 <= max_length <= HIGHEST_MAX_LENGTH:
+            raise InputError(f"the length limit must be from 1 to {HIGHEST_MAX_LENGTH} tokens")
         self.grammar = grammar if isinstance(grammar, Grammar) else Grammar.load(grammar)
         self._settings: dict[str, Any] = {"pcfg": pcfg, "beam": beam, "max_length": max_length}
         self._max_length = max_length
@@ -108,7 +112,10 @@ class Parser:
         tokens = as_tokens(sentence)
         if not 0 < len(tokens) <= self._max_length:
             return [Derivation(self._rules, tokens, "too_long" if tokens else "empty")]
-        words = normalize(tokens)
+        lexicon = self._rules.lexicon
+        # An imported grammar need not spell its words as the Penn Treebank does.
+        spellings = zip(tokens, normalize(tokens), strict=True)
+        words = [token if token != word and token in lexicon else word for token, word in spellings]
         packed = [self._readings(word, index == 0) for index, word in enumerate(words)]
         readings = np.frombuffer(bytearray().join(packed), selection.READING)
         sizes = (len(each) // selection.READING.itemsize for each in packed)
@@ -154,13 +161,15 @@ class Parser:
         # A guess at how many scores the sentence needs, raised until they fit.
         size = nodes * (length + chart.LANES) * (length + 16) // 16
         while True:
-            scores = _workspace.take("scores", size, np.float32)
+            scores = _workspace.take("scores", size, np.float32)[:_MOST_SCORES]
             filled = chart.Chart(
                 rows.reshape(length, nodes), scores, waiting.reshape(length, nodes, 2)
             )
             if chart.fill(grammar, filled, merit):
                 return search.best_derivations(grammar, filled, self._label_count, self._root, k)
             size = len(scores)
+            if size >= _MOST_SCORES:
+                raise InputError(f"a chart of {length} tokens is too large with this grammar")
 
 
 def _parse_packed(parser: Parser, sentences: list[Sentence]) -> list[tuple[list[str], bytes]]:

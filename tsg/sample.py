@@ -63,10 +63,14 @@ def _recipe(args: Namespace) -> Recipe:
 
 def _check_output(path: Path) -> None:
     """Fail before the work and not after it, and never write over a treebank."""
-    from tsg.storage import is_stored
+    from tsg import storage
+    from tsg.grammar import FORMAT_VERSION
 
-    if path.is_file() and path.stat().st_size and not is_stored(path):
-        raise InputError(f"{path} exists and is not a grammar; choose another name with -o")
+    if path.is_file() and path.stat().st_size:
+        try:
+            storage.load(path, "grammar", FORMAT_VERSION)
+        except InputError:
+            raise InputError(f"{path} exists and is not a grammar; name another with -o") from None
     if path.is_dir():
         raise InputError(f"{path} is a folder; -o takes the name of a file")
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -106,6 +110,9 @@ def main(argv: Arguments) -> None:
     trees = [tree for document in documents for tree in document.trees]
     raw = (tokenize(line) for path in args.text for line in read_lines(path, args.encoding))
     checkpoint = Path(f"{args.output}.checkpoint")
+    resume = args.resume and checkpoint.exists()
+    if args.resume and not resume:
+        note(f"there is no {checkpoint} to resume from, so this run starts afresh")
     with workers(args.jobs, args.scheduler):
         grammar = learn(
             trees,
@@ -113,7 +120,7 @@ def main(argv: Arguments) -> None:
             head_rules=head_rules,
             word_classes=learn_word_classes(raw) if args.text else None,
             checkpoint=checkpoint,
-            resume=args.resume,
+            resume=resume,
         )
     grammar.save(args.output)
     checkpoint.unlink()

@@ -110,3 +110,9 @@ def test_copies_within_a_group_do_not_narrow_the_interval():
     guess = np.where(groups < 35, gold, 1 - gold)
     low, high = Evaluation(GRAMMATICALITY, gold, guess, groups).interval(metrics.ACCURACY)
     assert high - low == pytest.approx(2 * 196 * np.sqrt(0.7 * 0.3 / 50), abs=3)
+
+
+def test_weighing_by_evidence_enlarges_only_the_chosen_columns():
+    plain = Scaling(np.zeros(3), np.ones(3))
+    weighed = plain.weighed(np.array([True, True, False]), np.array([5, 0, 0]), np.array([5, 6, 6]))
+    assert 1 / weighed.scale == pytest.approx([0.5, 0.5 + np.log(4), 1])

@@ -18,7 +18,7 @@ RELATIVE = """(TOP (NP (NP (NNS owls)) (SBAR (WHNP (WDT that))
     (S (VP (VBZ waits) (PP (IN for) (NP (NNS mice))))))))"""
 QUESTION = """(TOP (SQ (VBZ Does) (NP (NP (PRP he)) (CC and) (NP (PRP she)))
     (VP (VP (VB sing)) (CC or) (VP (VBD danced))) (-RRB- -RRB-)))"""
-TREE_SETS = ["Trule", "Tchild", "Tword", "Ttag", "Tdep", "Tagree", "Tframe", "Tclause", "Thead"]
+TREE_SETS = ["Trule", "Tword", "Tdep", "Tagree", "Tframe", "Tclause", "Thead"]
 
 
 @pytest.fixture(scope="module")
@@ -40,12 +40,7 @@ def batch_of(model, *texts):
     ("feature_set", "text", "name", "span"),
     [
         ("Trule", SIMPLE, "VP > NP -> DT NN", (4, 6)),
-        ("Tchild", SIMPLE, "S: NP VP", (1, 3)),
-        ("Tchild", SIMPLE, "S: . _", (6, 7)),
         ("Tword", SIMPLE, "NP > DT/these", (0, 1)),
-        ("Ttag", SIMPLE, "VBP/have VB", (2, 4)),
-        ("Ttag", SIMPLE, "_ DT NN", (0, 2)),
-        ("Ttag", SIMPLE, "NN VBP VB", (1, 4)),
         ("Tdep", SIMPLE, "S: NP[NN] VBP*", (1, 3)),
         ("Tdep", RELATIVE, "VP: VBZ* PP[IN/for]", (2, 4)),
         ("Tagree", SIMPLE, "subject NN, verb VBP/have", (1, 3)),
@@ -97,7 +92,7 @@ def test_head_scores_summarise_the_tokens(model):
     )
 
 
-def test_fragment_sites_and_derivation_scores(model):
+def test_fragment_sites(model):
     uses = [
         Use("(TOP (S NP VP))", "TOP", 0, 3, -1, 2, 0),
         Use("(NP (NNS owls))", "NP", 0, 1, 0, 1, 1),
@@ -114,9 +109,3 @@ def test_fragment_sites_and_derivation_scores(model):
         ("(VP (VBP eat) NP) at site 2 of TOP", 1, 1, 3),
         ("(NP (NNS eels)) at site 1 of VP", 1, 2, 3),
     ]
-    scores = SETS["Tscore"].count(batch)
-    assert scores.of_sentence(0) == [
-        ("logprob per token", -10 / tree_scores.TOKEN_NATS, 0, 3),
-        ("fragments per token", 4 / 3, 0, 3),
-    ]
-    assert scores.of_sentence(1) == [("unparsed", 1, 0, 1)]

@@ -184,3 +184,19 @@ def test_a_derivation_draws_itself_with_its_words_as_text(english):
     texts = ElementTree.fromstring(derivation._repr_html_()).findall("{*}text")
     assert set(derivation.tokens) <= {text.text for text in texts}
     assert len({text.get("fill") for text in texts}) > 1
+
+
+def test_an_imported_grammar_keeps_its_own_spelling(tmp_path):
+    parser = imported(tmp_path, ['1 (TOP (Q _"_) (B _[_) (L _-LRB-_))'])
+    assert parser.parse(['"', "[", "("]).status == "ok"
+
+
+def test_a_length_limit_that_no_chart_could_hold_is_refused(toy_grammar):
+    with pytest.raises(tsg.InputError, match="400"):
+        tsg.Parser(toy_grammar, max_length=5000)
+
+
+def test_a_kernel_runs_where_it_cannot_be_cached():
+    from tsg.jit import kernel
+
+    assert kernel(eval("lambda number: number + 1"))(1) == 2  # it has no file to be cached beside
