@@ -10,10 +10,13 @@ fragment that hangs below it, so a fragment is known by the key at its root.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from numba import uint64
+from llvmlite import ir
+from numba import types, uint64
+from numba.core import cgutils
+from numba.extending import intrinsic
 
 from tsg.jit import inlined, kernel, lean_kernel
 
@@ -25,6 +28,7 @@ COST_UNITS = 4096
 _MAX_COST = 450 * COST_UNITS
 _COARSE = np.exp2(-np.arange(0, _MAX_COST + 1, 256) / COST_UNITS)
 _FINE = np.exp2(-np.arange(256) / COST_UNITS)
+_LOOKAHEAD = 8  # nodes
 
 
 class Nodes(NamedTuple):
@@ -62,6 +66,26 @@ def _as_child(key: np.uint64, position: np.uint32) -> np.uint64:
 def _weight(cost: int) -> float:
     bounded = uint64(min(cost, _MAX_COST))
     return _COARSE[bounded >> uint64(8)] * _FINE[bounded & uint64(255)]
+
+
+@intrinsic
+def _prefetch(context: Any, array: Any, index: Any) -> Any:
+    """Start loading an item of a flat array into the processor's cache."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
+        hints = [cgutils.int32_t(hint) for hint in (0, 3, 1)]  # to read, to keep near, as data
+        kind = ir.FunctionType(ir.VoidType(), [each.type for each in (address, *hints)])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, *hints])
+
+    return types.void(array, types.uint64), generate
+
+
+@inlined
+def _expect_key(counts: np.ndarray, key: np.uint64) -> None:
+    _prefetch(counts, (key & uint64(len(counts) - 1)) * uint64(2))
 
 
 @inlined
@@ -142,6 +166,11 @@ def sweep(
     cut, key, cost, totals, counts = state
     prior = alpha * stop / (1 - stop)
     for node in range(uint64(first), uint64(len(cut))):
+        # Waiting for the count table would take half the time, so ask for its rows in advance.
+        ahead = min(node + uint64(_LOOKAHEAD), uint64(len(cut) - 1))
+        term = _as_child(key[ahead], positions[ahead]) * uint64(2 * np.int64(cut[ahead]) - 1)
+        _expect_key(counts, key[parents[ahead]] + term)
+        _expect_key(counts, key[ahead])
         if not free[node]:
             continue
         was_cut = np.int64(cut[node])

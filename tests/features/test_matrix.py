@@ -78,18 +78,18 @@ def test_events_point_at_their_words(tiny_grammar):
     assert spans == [(0, 1), (0, 2), (0, 3), (1, 3)]
 
 
-def test_a_sentence_is_parsed_once_and_only_if_a_set_needs_it(tiny_grammar, monkeypatch):
+def test_a_sentence_is_parsed_once_and_only_if_a_set_needs_it(toy_grammar, monkeypatch):
     parsed = []
-    parse_batch = tsg.Parser.parse_batch
+    kbest = tsg.Parser.kbest
     monkeypatch.setattr(
         tsg.Parser,
-        "parse_batch",
-        lambda self, batch: parsed.extend(batch) or parse_batch(self, batch),
+        "kbest",
+        lambda self, tokens, k: parsed.append(tokens) or kbest(self, tokens, k),
     )
-    Counts(Extractor.create("l,R2", tiny_grammar, cache=False), ["owls hide"])
+    Counts(Extractor.create("l,R2", toy_grammar, cache=False), ["Owls hunt ."])
     assert parsed == []
-    counts = Counts(Extractor.create("ST,RT,F", tiny_grammar, cache=False), ["owls hide", "hide"])
-    assert parsed == [["owls", "hide"], ["hide"]]
+    counts = Counts(Extractor.create("ST,SC,RT", toy_grammar, cache=False), ["Owls hunt .", "of"])
+    assert parsed == [["Owls", "hunt", "."], ["of"]]
     assert counts.failures == {"no_parse": 1}
 
 
