@@ -1,16 +1,20 @@
 """Guessing the tags of a rare or unknown word from its spelling and its company in raw text."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Mapping
+from functools import cache
 
 import numpy as np
 
 from tsg import storage
+from tsg.jit import kernel
 
-_RUNS = re.compile(r"(.)\1+")
+_OVERLONG_RUNS = re.compile(r"(.)(?=\1\1)")
 _MOST_EXAMPLES = 8  # words seen more often than this are unlike unknown ones
 _PENALTY = 0.5
+_LEAST_GUESS = 0.01  # of the likeliest tag's probability
 
 
 class TagGuesser:
@@ -57,19 +61,14 @@ class TagGuesser:
         weights = _fit(matrix, tags, shares, 1 + max(tag for _, _, tag in examples))
         return cls(list(columns), weights.astype(np.float16), usual_tags, word_classes)
 
-    def probabilities(self, word: str, is_first: bool) -> np.ndarray:
-        """The probability of each tag."""
-        rows = [self._rows[clue] for clue in self._clues(word, is_first) if clue in self._rows]
-        scores = self._weights[rows].sum(axis=0)
-        odds = np.exp(scores - scores.max())
-        return odds / odds.sum()
+    def likely_tags(self, word: str, is_first: bool) -> list[tuple[int, float]]:
+        """The tags worth trying, with their probabilities."""
+        rows = [row for row in map(self._rows.get, self._clues(word, is_first)) if row is not None]
+        return _likely_tags(self._weights, np.array(rows, np.int64))
 
     def _clues(self, word: str, is_first: bool) -> list[str]:
         lower = word.lower()
-        kinds = (
-            "A" if c.isupper() else "a" if c.isalpha() else "0" if c.isdigit() else c for c in word
-        )
-        shape = _RUNS.sub(r"\1\1", "".join(kinds))[:6]
+        shape = _OVERLONG_RUNS.sub("", "".join(map(_kind, word)))[:6]
         case = ("first" if is_first else "capital") if word != lower else "lower"
         clues = ["bias", f"case {case}", f"shape {shape} {case}", f"prefix {lower[:2]} {case}"]
         clues += [f"suffix {lower[-size:]} {case}" for size in (1, 2, 3, 4) if size < len(word)]
@@ -100,6 +99,28 @@ class TagGuesser:
         words = storage.unpack_strings(arrays["classed_words"])
         classes = dict(zip(words, arrays["classes"].tolist(), strict=True))
         return cls(storage.unpack_strings(arrays["clues"]), arrays["weights"], usual_tags, classes)
+
+
+@cache
+def _kind(character: str) -> str:
+    if character.isupper():
+        return "A"
+    return "a" if character.isalpha() else "0" if character.isdigit() else character
+
+
+@kernel
+def _likely_tags(weights: np.ndarray, rows: np.ndarray) -> list[tuple[int, float]]:
+    scores = np.zeros(weights.shape[1])
+    for row in rows:
+        for tag in range(len(scores)):
+            scores[tag] += weights[row, tag]
+    best, total, likely = max(scores), 0.0, []
+    for tag, score in enumerate(scores):
+        odds = math.exp(score - best)
+        total += odds
+        if odds >= _LEAST_GUESS:
+            likely.append((tag, odds))
+    return [(tag, odds / total) for tag, odds in likely]
 
 
 def _fit(matrix: np.ndarray, tags: np.ndarray, shares: np.ndarray, tag_count: int) -> np.ndarray:

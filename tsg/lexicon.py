@@ -20,7 +20,6 @@ UNKNOWN = "UNK"
 # A word seen more often than this, or than once in a thousand tokens, has shown all its tags.
 _MOST_GUESSED = 100
 _UNKNOWN_COUNT = 3  # the count that a word gets for new uses, to be shared among tags
-_LEAST_GUESS = 0.01  # of the likeliest tag's probability
 
 
 class Lexicon:
@@ -32,7 +31,7 @@ class Lexicon:
         self.leaves, self.counts, self._guesser_arrays = leaves, counts, guesser
         self.tags = list(dict.fromkeys(tag for _, tag in leaves))
         self._word_count = len(leaves) - len(self.tags) * bool(guesser)
-        self._most_guessed = min(_MOST_GUESSED, counts.sum() / 1000)
+        self._most_guessed = min(_MOST_GUESSED, float(counts.sum()) / 1000)
 
     @classmethod
     def train(cls, forest: Forest, word_classes: Mapping[str, int]) -> "Lexicon":
@@ -68,18 +67,16 @@ class Lexicon:
         """The (leaf, log probability of the word given the leaf) pairs for a normalised token."""
         seen = self._leaves_of.get(word, ())
         readings = [(leaf, 0.0) for leaf in seen]
-        counts = [self.counts[leaf] for leaf in seen]
-        if self.guesser is None or sum(counts) > self._most_guessed:
+        counts = [self.counts.item(leaf) for leaf in seen]
+        if sum(counts) > self._most_guessed or self.guesser is None:
             return readings
-        guesses = self.guesser.probabilities(word, is_first)
-        likely = np.flatnonzero(guesses >= _LEAST_GUESS * guesses.max())
-        shares = dict(zip(likely.tolist(), guesses[likely].tolist(), strict=True))
+        shares = dict(self.guesser.likely_tags(word, is_first))
         # A tag's subcategories need not all have seen the word, so its own tags get a share too.
         for leaf, count in zip(seen, counts, strict=True):
             shares[self.tag_of[leaf]] = shares.get(self.tag_of[leaf], 0) + count / sum(counts)
         for tag, share in shares.items():
             leaf, count = self._word_count + tag, _UNKNOWN_COUNT * share
-            readings.append((leaf, math.log(count / (self.counts[leaf] + count))))
+            readings.append((leaf, math.log(count / (self.counts.item(leaf) + count))))
         return readings
 
     @cached_property
