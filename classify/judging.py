@@ -1,7 +1,9 @@
 """Judging raw text with a saved classifier."""
 
+import gc
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from classify.blame import Culprit, Scored
@@ -139,6 +141,19 @@ def _checked(text: str) -> str:
     return text
 
 
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """Trees are many small objects; searching them for cycles would take a tenth of the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_without_collection()
 def _judge_chunk(shared: tuple[Judge, bool], work: list[list]) -> list[list[Verdict]]:
     (judge, split), (texts,) = shared, work
     places = [

@@ -1,4 +1,8 @@
-"""The feature set E: what the bundled error model finds in a sentence."""
+"""The feature sets E and Esum: what the bundled error model finds in a sentence.
+
+A sentence's doubt grows with its log odds of having an error, and is shared among its tokens
+and the kinds of error by their probabilities.
+"""
 
 from __future__ import annotations
 
@@ -9,43 +13,54 @@ import numpy as np
 from features.error_facts import token_facts
 from features.error_model import english_errors
 from features.events import Events
-from features.token_events import Labels, TokenEvents, binned
+from features.token_events import Labels, TokenEvents
 from features.word_features import encoded_text
 
 if TYPE_CHECKING:
     from features.analysis import Batch
 
-FLOOR = -5.0  # the log odds of an error in a sentence that raises no doubt
-MIN_SHARE = 0.002  # of a sentence's doubt; less than this is not worth an event
+# The log odds from which each measure of doubt rises.
+FLOORS = {"possible": -4.0, "likely": 1.0}
+TOKEN_FLOORS = (-6, -4, -2, 0)
+RANKED_TOKENS = 5
+MIN_SHARE = 0.0005  # of a sentence's doubt; less is not worth an event
 
 
-def errors(batch: Batch) -> Events:
-    """A sentence's doubt, shared among its tokens and the kinds of error, and its suspect tokens.
-
-    The model expects one error at most, so the suspects are what tells one error from many.
-    """
-    text, model = batch.shared(encoded_text), english_errors()
+def by_kind(batch: Batch) -> Events:
+    text, odds = batch.shared(encoded_text), batch.shared(_odds)
+    totals = np.bincount(text.sentences, odds.sum(axis=1))[text.sentences]
+    tokens, kinds = np.nonzero(odds > MIN_SHARE * totals[:, None])
+    shares = odds[tokens, kinds] / totals[tokens]
     found = TokenEvents(text)
-    firsts = np.flatnonzero(text.positions == 0)
-    odds = np.exp(model.scores(token_facts(batch), np.append(firsts, len(text.words))))
-    odds[text.words == 0] = 0
-    token_odds = odds.sum(axis=1)
-    sentence_odds = np.bincount(text.sentences, token_odds)[text.sentences]
-    shares = odds / np.maximum(sentence_odds, np.finfo(float).tiny)[:, None]
-
-    tokens = np.flatnonzero(token_odds)
-    doubt = np.log1p(sentence_odds * np.exp(-FLOOR))
-    found.add("doubt", tokens, (doubt * shares.sum(axis=1))[tokens])
-    found.add("strong doubt", tokens, (np.log1p(sentence_odds) * shares.sum(axis=1))[tokens])
-    places, kinds = np.nonzero(shares > MIN_SHARE)
-    values = shares[places, kinds] * np.log1p(sentence_odds[places])
-    found.add(Labels(model.kinds, kinds), places, values)
-
-    is_peak = (token_odds > np.roll(token_odds, 1)) & (token_odds >= np.roll(token_odds, -1))
-    peaks = np.flatnonzero(is_peak & (token_odds > np.exp(FLOOR)))
-    found.add(binned("suspect, log odds", np.log(token_odds[peaks]), range(-3, 6, 2)), peaks)
-    suspicion = token_odds[peaks] / (1 + token_odds[peaks])
-    found.add("suspects", peaks, suspicion)
-    sizes = np.bincount(text.sentences)[text.sentences]
-    found.add("suspects per token", peaks, 10 * suspicion / sizes[peaks])
+    for measure, floor in FLOORS.items():
+        names = [f"{kind}, {measure}" for kind in english_errors().kinds]
+        found.add(Labels(names, kinds), tokens, shares * np.log1p(totals[tokens] / np.exp(floor)))
     return found.events()
+
+
+def summed(batch: Batch) -> Events:
+    """Doubt of any kind, and the suspect tokens, which tell one error from many."""
+    text, odds = batch.shared(encoded_text), batch.shared(_odds).sum(axis=1)
+    totals = np.bincount(text.sentences, odds)[text.sentences]
+    found = TokenEvents(text)
+    tokens = np.flatnonzero(odds)
+    for measure, floor in FLOORS.items():
+        doubt = np.log1p(totals[tokens] / np.exp(floor))
+        found.add(f"error, {measure}", tokens, doubt * odds[tokens] / totals[tokens])
+
+    sizes = np.bincount(text.sentences)[text.sentences]
+    for floor in TOKEN_FLOORS:
+        doubt = np.log1p(odds[tokens] / np.exp(floor))
+        found.add(f"mean log odds over {floor}", tokens, doubt / sizes[tokens])
+    worst = np.lexsort((-odds, text.sentences))  # so a token's rank is the position that it takes
+    ranked = (text.positions < RANKED_TOKENS) & (odds[worst] > 0)
+    ranks = Labels([f"suspect {n + 1}" for n in range(RANKED_TOKENS)], text.positions[ranked])
+    found.add(ranks, worst[ranked], np.log1p(odds[worst[ranked]] / np.exp(TOKEN_FLOORS[0])))
+    return found.events()
+
+
+def _odds(batch: Batch) -> np.ndarray:
+    """Of each kind of error at each token, against no error in its sentence."""
+    text = batch.shared(encoded_text)
+    bounds = np.append(np.flatnonzero(text.positions == 0), len(text.words))
+    return np.exp(english_errors().scores(token_facts(batch), bounds)) * (text.words != 0)[:, None]

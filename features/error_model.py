@@ -8,9 +8,12 @@ Cues are hashed into one table, and an L1 penalty leaves most of it empty.
 import re
 from collections.abc import Mapping, Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
 
 from tsg import storage
 from tsg.files import StrPath, bundled
@@ -24,13 +27,13 @@ LANES = 16  # the most kinds; a cue's weights are adjacent, so that they add up 
 WEIGHT_STEP = 1 / 64  # weights are kept as one-byte multiples of this
 PRIOR = -6.0  # every score starts here
 NO_ERROR = -1
-NO_LINK = 0
+NO_LINK, OUTSIDE = 0, 1  # the distance of a missing link, and every fact of a missing token
 MAX_LINKS = 3
 MAX_TERMS = 5
 
 # Of the learner, FTRL-Proximal (McMahan et al. 2013).
-RATE, DAMPING, L1 = 0.06, 0.5, 0.8
-MIN_GRADIENT = 0.004
+RATE, DAMPING, L1 = 0.04, 0.5, 1.2
+MIN_GRADIENT = 0.1
 EPOCHS = 2
 
 _TERM = re.compile(r"([a-z_.]+)([-+]\d)?")
@@ -38,10 +41,10 @@ _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Plan(NamedTuple):
-    """Cues as arrays; -1 pads a row."""
+    """Cues as arrays."""
 
-    terms: np.ndarray  # a row for each: its fact's column, its offset, and its links' columns
-    cues: np.ndarray  # a row for each: its terms
+    terms: np.ndarray  # a row for each: its fact's column, its offset, and its links' columns or -1
+    cues: np.ndarray  # a row for each: its terms, padded with one past the last
 
     @classmethod
     def compile(cls, cues: str, facts: Sequence[str]) -> "Plan":
@@ -51,9 +54,9 @@ class Plan(NamedTuple):
         for row, (path, offset) in zip(terms, _TERM.findall(" ".join(names)), strict=True):
             *links, fact = map(facts.index, path.split("."))
             row[: 2 + len(links)] = fact, int(offset or 0), *links
-        table = np.full((len(parts), MAX_TERMS), -1, np.int32)
-        for row, cue in zip(table, parts, strict=True):
-            row[: len(cue)] = list(map(names.index, cue))
+        table = np.full((len(parts), MAX_TERMS), len(names), np.uint32)
+        for cue_row, cue in zip(table, parts, strict=True):
+            cue_row[: len(cue)] = list(map(names.index, cue))
         return cls(terms, table)
 
 
@@ -63,6 +66,7 @@ class Examples(NamedTuple):
     facts: np.ndarray
     bounds: np.ndarray  # sentence i has the rows from bounds[i] to bounds[i + 1]
     errors: np.ndarray  # a row for each sentence: its error's kind or NO_ERROR, start and end
+    importance: np.ndarray
 
 
 class ErrorModel:
@@ -79,7 +83,7 @@ class ErrorModel:
         sums = np.zeros((len(weights), 2), np.float32)
         for _ in range(EPOCHS):
             order = random.permutation(len(examples.errors))
-            _learn(plan, examples, order, len(kinds), weights, sums, RATE, DAMPING, L1)
+            _learn(plan, examples, order, len(kinds), weights, sums, random)
         return cls(
             kinds, facts, cues, (weights / WEIGHT_STEP).round().clip(-127, 127).astype(np.int8)
         )
@@ -112,44 +116,78 @@ def english_errors() -> ErrorModel:
     return ErrorModel.load(bundled(BUNDLED_NAME))
 
 
+@inlined
+def _mix(key: np.uint64) -> np.uint64:
+    key *= _MIXER
+    return (key ^ (key >> np.uint64(32))) * _MIXER
+
+
 @kernel
-def _slots(plan: Plan, facts: np.ndarray, size: int) -> np.ndarray:
-    """Where in a table of this size the weights of each cue start, for one sentence's tokens."""
+def _slots(plan: Plan, facts: np.ndarray) -> np.ndarray:
+    """Where the weights of each cue start, for each of one sentence's tokens."""
     terms, cues = plan
-    slots = np.empty((len(facts) - 1, len(cues)), np.uint32)
-    values = np.empty(len(terms), np.uint64)
-    for token in range(len(slots)):
-        for term in range(len(terms)):
-            row = token + terms[term, 1]
-            for link in range(2, 2 + MAX_LINKS):
-                if terms[term, link] >= 0 and row >= 0:
-                    distance = facts[row, terms[term, link]]
-                    row = row + distance if distance != NO_LINK else -1
-            values[term] = facts[row, terms[term, 0]] if 0 <= row < len(facts) else 1
-        for cue in range(len(cues)):
-            key = np.uint64(cue + 1) * _MIXER
-            for part in range(MAX_TERMS):
-                if cues[cue, part] < 0:
-                    break
-                key = (key ^ (key >> np.uint64(29)) ^ values[cues[cue, part]]) * _MIXER
-            slots[token, cue] = (key >> np.uint64(32)) * np.uint64(size - LANES) >> np.uint64(32)
+    size = len(facts) - 1
+    keys = np.zeros((len(terms) + 1, size), np.uint64)  # the last row is for padding
+    rows = np.empty(size, np.int64)
+    for term in range(len(terms)):
+        for token in range(size):
+            rows[token] = token + terms[term, 1]
+        for link in terms[term, 2:]:
+            for token in range(size if link >= 0 else 0):
+                distance = facts[rows[token], link] if rows[token] >= 0 else NO_LINK
+                rows[token] = rows[token] + distance if distance != NO_LINK else -1
+        fact = terms[term, 0]
+        for token in range(size):
+            value = facts[rows[token], fact] if 0 <= rows[token] <= size else OUTSIDE
+            keys[term, token] = _mix(np.uint64((term + 1 << 33) + value))
+    slots = np.empty((size, len(cues)), np.uint32)
+    for cue in range(len(cues)):
+        a, b, c, d, e = cues[cue]
+        for token in range(size):
+            key = keys[a, token] + keys[b, token] + keys[c, token] + keys[d, token] + keys[e, token]
+            slots[token, cue] = _mix(key) >> np.uint64(64 - TABLE_BITS)
     return slots
+
+
+@intrinsic
+def _add_lanes(_: Any, totals: Any, row: Any, weights: Any, slot: Any) -> Any:
+    """`totals[row] += weights[slot : slot + LANES]` as one vector, which Numba does not find.
+
+    So few instructions let the processor wait for many cues' cache misses at once.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        def vector_at(array: int, index: Any) -> Any:
+            data = context.make_array(signature.args[array])(
+                context, builder, arguments[array]
+            ).data
+            lanes = ir.VectorType(context.get_data_type(signature.args[array].dtype), LANES)
+            return builder.bitcast(builder.gep(data, [index]), lanes.as_pointer()), lanes
+
+        target, floats = vector_at(0, builder.mul(arguments[1], arguments[1].type(LANES)))
+        source, stored = vector_at(2, arguments[3])
+        added = builder.load(source, align=1, typ=stored)
+        added = added if stored == floats else builder.sitofp(added, floats)
+        builder.store(
+            builder.fadd(builder.load(target, align=1, typ=floats), added), target, align=1
+        )
+
+    return types.void(totals, types.intp, weights, types.intp), generate
 
 
 @inlined
 def _add_up(slots: np.ndarray, weights: np.ndarray, scores: np.ndarray) -> None:
     for token in range(len(slots)):
-        for slot in slots[token]:
-            for lane in range(LANES):
-                scores[token, lane] += weights[slot + np.uint32(lane)]
+        for cue in range(slots.shape[1]):
+            _add_lanes(scores, token, weights, slots[token, cue])  # type: ignore[call-arg]
 
 
 @kernel
 def _scores(plan: Plan, facts: np.ndarray, bounds: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    scores = np.zeros((len(facts), LANES), np.int32)
+    scores = np.zeros((len(facts), LANES), np.float32)
     for sentence in range(len(bounds) - 1):
         first, end = bounds[sentence], bounds[sentence + 1]
-        _add_up(_slots(plan, facts[first:end], len(weights)), weights, scores[first:end])
+        _add_up(_slots(plan, facts[first:end]), weights, scores[first:end])
     return scores
 
 
@@ -161,14 +199,12 @@ def _learn(
     kind_count: int,
     weights: np.ndarray,
     sums: np.ndarray,
-    RATE,
-    DAMPING,
-    L1,
+    random: np.random.Generator,
 ) -> None:
     """One pass. `sums` holds each weight's shifted gradients and the root of their squares."""
-    facts, bounds, errors = examples
+    facts, bounds, errors, importance = examples
     for sentence in order:
-        slots = _slots(plan, facts[bounds[sentence] : bounds[sentence + 1]], len(weights))
+        slots = _slots(plan, facts[bounds[sentence] : bounds[sentence + 1]])
         scores = np.full((len(slots), LANES), PRIOR, np.float32)
         _add_up(slots, weights, scores)
         odds = np.exp(scores[:, :kind_count].astype(np.float64))
@@ -176,12 +212,14 @@ def _learn(
         kind, start, end = errors[sentence]
         if kind != NO_ERROR:  # any token of the error's place is a right answer
             gradients[start:end, kind] -= odds[start:end, kind] / odds[start:end, kind].sum()
-        for (token, lane), gradient in np.ndenumerate(gradients):
-            if abs(gradient) < MIN_GRADIENT:
+        for (token, lane), exact in np.ndenumerate(importance[sentence] * gradients):
+            # Most gradients are tiny. A few of those are drawn to stand for all.
+            if abs(exact) < MIN_GRADIENT * random.random():
                 continue
+            gradient = np.float32(np.sign(exact) * max(abs(exact), MIN_GRADIENT))
             for slot in slots[token]:
                 at = slot + lane
-                root = np.sqrt(sums[at, 1] ** 2 + gradient**2)
-                pull = sums[at, 0] + gradient - (root - sums[at, 1]) / RATE * weights[at]
+                root = np.sqrt(sums[at, 1] * sums[at, 1] + gradient * gradient)
+                pull = sums[at, 0] + gradient - (root - sums[at, 1]) * (1 / RATE) * weights[at]
                 sums[at, 0], sums[at, 1] = pull, root
-                weights[at] = -np.sign(pull) * max(abs(pull) - L1, 0) * RATE / (DAMPING + root)
+                weights[at] = (min(max(pull, -L1), L1) - pull) * RATE / (DAMPING + root)

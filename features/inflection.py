@@ -1,7 +1,7 @@
 """English inflection by rule, checked against the words that the bundled word model has seen."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from features.word_model import english
@@ -38,10 +38,13 @@ _IRREGULAR_NOUNS = """
     """
 _PASTS = {entry.split()[0]: entry.split()[1:] for entry in _IRREGULAR_VERBS.split(",")}
 _BASES = {form: base for base, forms in _PASTS.items() for form in forms}
-_PLURALS = {one: many for one, many in map(str.split, _IRREGULAR_NOUNS.split(","))}
+_PLURALS = dict(map(str.split, _IRREGULAR_NOUNS.split(",")))
 _SINGULARS = {many: one for one, many in _PLURALS.items()}
 _THIRD_PERSONS = {"have": "has", "do": "does", "go": "goes"}
 _BASES |= {third: base for base, third in _THIRD_PERSONS.items()}
+
+_ENDING = re.compile("(e?s|ed|ing)$")
+_MAY_DOUBLE = re.compile("([^aeiou]|qu)[aeiou][^aeiouwxy]$")
 
 BE = ("be", "am", "is", "are", "was", "were", "been", "being")
 MAX_REMEMBERED = 100_000
@@ -57,8 +60,7 @@ class Verb(NamedTuple):
 
 def count(word: str) -> int:
     """How often the word model saw a word."""
-    vocabulary = english().vocabulary
-    return int(vocabulary.counts[vocabulary.index[word]]) if word in vocabulary.index else 0
+    return _counts().get(word, 0)
 
 
 def plural(noun: str) -> str | None:
@@ -69,7 +71,9 @@ def plural(noun: str) -> str | None:
 
 def singular(noun: str) -> str | None:
     """A plural noun's singular, if it is a known word."""
-    stems = (_SINGULARS.get(noun, ""), noun[:-1], noun[:-2], noun[:-3] + "y")
+    if not noun.endswith("s") or noun in _SINGULARS:
+        return _SINGULARS.get(noun)
+    stems = (noun[:-1], noun[:-2], noun[:-3] + "y")
     return max(
         (stem for stem in stems if count(stem) and plural(stem) == noun), key=count, default=None
     )
@@ -80,13 +84,11 @@ def verb(form: str) -> Verb | None:
     """All forms of the verb that has this one, if they are known words. `be` has too many."""
     if form in BE:
         return None
-    stem = re.sub("(e?s|ed|ing)$", "", form)
-    bases = (_BASES.get(form, form), form, stem, stem + "e", stem[:-1], stem[:-1] + "y")
-    verbs = [_conjugate(base) for base in bases if len(base) > 1 and count(base)]
-    attested = [
-        found for found in verbs if form in found and count(found.past) * count(found.gerund)
-    ]
-    return max(attested, key=lambda found: min(count(found.base), count(found.past)), default=None)
+    bases = [_BASES.get(form, form), form]
+    if (stem := _ENDING.sub("", form)) != form:
+        bases += stem, stem + "e", stem[:-1], stem[:-1] + "y", stem[:-1] + "ie"
+    verbs = [found for found in map(_conjugate, filter(count, bases)) if found and form in found]
+    return max(verbs, key=lambda found: min(count(found.base), count(found.past)), default=None)
 
 
 def other_forms(word: str) -> list[str]:
@@ -96,20 +98,33 @@ def other_forms(word: str) -> list[str]:
     return sorted(form for form in forms if form and form != word and count(form))
 
 
+@cache
+def _counts() -> dict[str, int]:
+    vocabulary = english().vocabulary
+    return dict(zip(vocabulary.words, vocabulary.counts.tolist(), strict=True))
+
+
+def _ends_in_consonant_and_y(word: str) -> bool:
+    return word.endswith("y") and word[-2:-1] not in "aeiou"
+
+
 def _with_s(word: str) -> str:
-    if re.search("[^aeiou]y$", word):
+    if _ends_in_consonant_and_y(word):
         return word[:-1] + "ies"
     return word + ("es" if word.endswith(("s", "x", "z", "ch", "sh")) else "s")
 
 
-def _conjugate(base: str) -> Verb:
-    # Spelling depends on stress, so the commonest of the possible spellings is taken.
+@lru_cache(MAX_REMEMBERED)
+def _conjugate(base: str) -> Verb | None:
+    # Doubling depends on stress, so the commoner spelling is taken.
     stems = [base.removesuffix("e")]
-    if re.search("[^aeiou][aeiou][^aeiouwxy]$", base) or re.search("qu[ai].$", base):
+    if _MAY_DOUBLE.search(base[-4:]):
         stems.append(base + base[-1])
-    regular = base[:-1] + "ied" if re.search("[^aeiou]y$", base) else None
-    pasts = _PASTS.get(base) or [regular or max((stem + "ed" for stem in stems), key=count)]
-    if base.endswith(("ee", "ie")):
-        stems = [base if base.endswith("ee") else base[:-2] + "y"]
-    gerund = max((stem + "ing" for stem in stems), key=count)
+    stem = max(stems, key=lambda stem: count(stem + "ing") + count(stem + "ed"))
+    gerund = {"ee": base, "ie": base[:-2] + "y"}.get(base[-2:], stem) + "ing"
+    pasts = _PASTS.get(base) or [
+        base[:-1] + "ied" if _ends_in_consonant_and_y(base) else stem + "ed"
+    ]
+    if len(base) < 2 or not count(gerund) or not count(pasts[0]):
+        return None
     return Verb(base, _THIRD_PERSONS.get(base) or _with_s(base), pasts[0], pasts[-1], gerund)

@@ -74,6 +74,7 @@ _SETS = [
     FeatureSet("Wtopic", "topical cohesion", Needs.TOKENS, "word_features:topics"),
     FeatureSet("Wrare", "rare, repeated and misspelt words", Needs.TOKENS, "word_features:rarity"),
     FeatureSet("Wpair", "fit of word bigrams", Needs.TOKENS, "word_features:pairs"),
+    FeatureSet("Wsurface", "spelling, capitals and stops", Needs.TOKENS, "word_surface:surface"),
     FeatureSet("E", "likely errors, by kind", Needs.TSG, "error_features:by_kind"),
     FeatureSet("Esum", "likely errors of any kind", Needs.TSG, "error_features:summed"),
     FeatureSet(

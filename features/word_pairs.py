@@ -31,6 +31,11 @@ class PairCounts:
         found = np.searchsorted(self.keys[:-1], keys)
         return np.where(self.keys[found] == keys, self.counts[found], 0)
 
+    def count(self, first: int, second: int) -> int:
+        """The same for one pair of word numbers."""
+        found = self.keys[:-1].searchsorted(key := first << 32 | second)
+        return int(self.counts[found]) if self.keys[found] == key else 0
+
     def logprobs(self, text: Text, vocabulary: Vocabulary, fallback: np.ndarray) -> np.ndarray:
         """Each token's log probability by absolute discounting, over another model's."""
         before = text.back(text.words, 1)

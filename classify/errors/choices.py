@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 
 from classify.errors.edits import (
+    AUXILIARIES,
     Edit,
     Setting,
     complement,
     insert,
     is_active_verb,
+    is_passive_verb,
     remove,
     replace,
     seen_together,
@@ -30,6 +32,8 @@ _CONFUSED = """their there, then than, to too, your you, were where, of off, los
 _CONFUSIONS = {
     one: other for pair in map(str.split, _CONFUSED.split(",")) for one, other in (pair, pair[::-1])
 }
+_FORMS = {"VB": "base", "VBP": "base", "VBZ": "third", "VBD": "past"}
+_FORMS |= {"VBN": "participle", "VBG": "gerund"}
 MIN_COLLOCATION = 8  # times seen, for a pair of words to count as fixed
 FOREIGN_SHARE = 0.01  # a verb with a complement this seldom does not take it
 VERBS_TRIED = 8
@@ -79,18 +83,20 @@ def pronoun(setting: Setting) -> Iterator[Edit]:
     choose = setting.random.choice
     for word in setting.tree.words:
         phrase = word.parent
+        opens_clause = phrase and "SBAR" in (phrase.label, phrase.parent_label)
         if word.label == "PRP" and phrase and len(phrase.children) == 1:
             if word.word in _REFLEXIVES:
                 yield replace(word, choose([other for other in _REFLEXIVES if other != word.word]))
+            elif word.word == "it" and phrase.parent_label == "S":
+                yield replace(word, "its" if setting.word(word.end) in AUXILIARIES else "there")
             elif word.word in _OBJECT_CASE:
                 yield replace(word, choose([_OBJECT_CASE[word.word]] * 2 + [choose(_REFLEXIVES)]))
             elif word.word in _SUBJECT_CASE:
                 yield replace(word, _SUBJECT_CASE[word.word])
         elif word.label == "PRP$" and word.word in _POSSESSORS:
             yield replace(word, _POSSESSORS[word.word])
-        elif word.word in _RELATIVES and phrase and word.start:
-            if "SBAR" in (phrase.label, phrase.parent_label):
-                yield replace(word, choose(_RELATIVES[word.word]))
+        elif word.word in _RELATIVES and word.start and opens_clause:
+            yield replace(word, choose(_RELATIVES[word.word]))
 
 
 def wrong_word(setting: Setting) -> Iterator[Edit]:
@@ -99,18 +105,19 @@ def wrong_word(setting: Setting) -> Iterator[Edit]:
     for word in setting.tree.words:
         if word.word in _CONFUSIONS and setting.random.random() < 0.3:
             yield replace(word, _CONFUSIONS[word.word])
-        forms = inflection.verb(word.word) if is_active_verb(word) else None
+        forms = (
+            inflection.verb(word.word) if is_active_verb(word) or is_passive_verb(word) else None
+        )
         if forms is None or not frames.common:
             continue
-        frame = complement(word)
+        frame = "NP" if word.label == "VBN" else complement(word)  # a passive needs an object
         if frame == "none" and any(node.label == "PRT" for node in siblings_after(word)):
             continue
         # Gaps in questions and relative clauses make every verb seem to go without an object.
         limit = 8 * FOREIGN_SHARE if frame in ("none", "NP") else FOREIGN_SHARE
         for other in setting.random.choices(frames.common, k=VERBS_TRIED):
             if (frames.share(other, frame) or 0) < limit and other != forms:
-                slot = 2 if word.label == "VBD" else forms.index(word.word)
-                yield replace(word, other[slot])
+                yield replace(word, getattr(other, _FORMS[word.label]))
                 break
 
 

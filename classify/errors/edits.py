@@ -10,7 +10,7 @@ from features.headed_tree import HeadedTree, Node
 from features.word_model import english
 
 AUXILIARIES = frozenset({*inflection.BE, "have", "has", "had", "having", "do", "does", "did"})
-MIN_VERB_USES = 20
+MIN_VERB_USES = 12
 
 
 class Edit(NamedTuple):
@@ -73,10 +73,9 @@ class Setting(NamedTuple):
 
 def seen_together(first: str, second: str) -> int:
     """How often the word model saw one word directly before another."""
-    model = english()
-    if first not in model.vocabulary.index or second not in model.vocabulary.index:
-        return 0
-    return int(model.pairs.seen(model.vocabulary.encode([[first, second]]))[1])
+    index = english().vocabulary.index
+    is_known = first in index and second in index
+    return english().pairs.count(index[first], index[second]) if is_known else 0
 
 
 def siblings_after(node: Node) -> list[Node]:
@@ -97,6 +96,11 @@ def is_active_verb(word: Node) -> bool:
     """Whether a word is a main verb that cannot be passive."""
     is_verb = word.label in ("VB", "VBD", "VBG", "VBP", "VBZ") and word.parent_label == "VP"
     return is_verb and word.word not in AUXILIARIES
+
+
+def is_passive_verb(word: Node) -> bool:
+    above = governor(word) if word.label == "VBN" else None
+    return above is not None and above.word in inflection.BE
 
 
 def complement(verb: Node) -> str:

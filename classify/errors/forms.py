@@ -72,6 +72,18 @@ def verb_form(setting: Setting) -> Iterator[Edit]:
     for word in setting.tagged("VB", "VBD", "VBG", "VBN", "VBP", "VBZ"):
         if word.parent_label in ("VP", "SQ") and (wrong := _wrong_forms(word)):
             yield replace(word, setting.random.choice(wrong))
+        # A gerund for an infinitive, or the reverse, after a verb that takes only the one.
+        forms = inflection.verb(word.word)
+        start = word.start - (word.label == "VB" and setting.word(word.start - 1) == "to")
+        before = (
+            inflection.verb(setting.word(start - 1)) if setting.tag(start - 1)[:2] == "VB" else None
+        )
+        if forms and before and (start < word.start or word.label == "VBG"):
+            other = "TO" if word.label == "VBG" else "VBG"
+            if setting.frames.share(before, other) == 0:
+                yield Edit(
+                    start, word.end, ("to", forms.base) if other == "TO" else (forms.gerund,)
+                )
 
 
 def word_form(setting: Setting) -> Iterator[Edit]:

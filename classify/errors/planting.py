@@ -57,9 +57,9 @@ def corruptions(
             tree = parser.restore(tokens, stored).tree
             yield from add_heads_to_batch(analyzer.analyze([tokens]), [tree])
 
-    frames, random = Frames(filter(None, trees())), Random(seed)
+    frames = Frames(filter(None, trees()))
     return [
-        plant(Setting(tree, tokens, frames, random), each) if tree else []
+        plant(Setting(tree, tokens, frames, Random(f"{seed} {tokens}")), each) if tree else []
         for tree, tokens in zip(trees(), sentences, strict=True)
     ]
 

@@ -1,4 +1,4 @@
-"""Words that are missing, extra or out of place. Each function lists the edits that it could make."""
+"""Missing, extra and misplaced words. Each function lists the edits that it could make."""
 
 from collections.abc import Iterator
 
