@@ -59,9 +59,9 @@ def row(title: str, result: Result) -> list[object]:
     return [title, *(f"{s:.2f}" for s in scores), f"{low:.1f} to {high:.1f}", len(result.columns)]
 
 
-def rows_a_second(task: Task, beam: bool) -> float:
+def rows_a_second(task: Task) -> float:
     """From text to feature values, with no cache, on one core."""
-    extractor = Extractor.create("best", beam=beam, cache=False)
+    extractor = Extractor.create("best", cache=False)
     list(extractor.blocks(task.rows[:10]))
     start = time.process_time()
     list(extractor.blocks(task.rows[-TIMED_ROWS:]))
@@ -73,7 +73,6 @@ def main(argv: Arguments) -> None:
     options = benchmark_options("benchmarks.best_features", __doc__)
     options.add_argument("--task", choices=("wiki", "craft"), default="wiki")
     options.add_argument("--each-set", action="store_true", help="also leave out each set in turn")
-    options.add_beam()
     options.add_workers()
     args = options.parse_args(argv)
     task = {"wiki": wiki_task, "craft": craft_task}[args.task](args.corpora)
@@ -81,10 +80,9 @@ def main(argv: Arguments) -> None:
 
     titled = choices(args.each_set)
     with workers(args.jobs, args.scheduler):
-        rows = map(row, titled, compare(task, list(titled.values()), beam=args.beam).results)
+        rows = map(row, titled, compare(task, list(titled.values())).results)
     print_table(["Features", "Dev", "Test", "95% interval", "Model size"], rows)
-    exact, beam_rate = (rows_a_second(task, beam) for beam in (False, True))
-    print(f"\nbest: {exact:.0f} sentences a second a core, and {beam_rate:.0f} with --beam")
+    print(f"\nbest: {rows_a_second(task):.0f} sentences a second a core")
 
 
 if __name__ == "__main__":

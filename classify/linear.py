@@ -15,7 +15,7 @@ COSTS = (1e-5, 1e-4, 1e-3, 0.01, 0.1, 1.0, 10.0, 100.0)
 
 # The primal solvers: they draw no random numbers, and they can start from earlier weights.
 SOLVERS = {"maxent": "-s 0", "svm": "-s 2", "ridge": "-s 11 -p 0"}
-TOLERANCES = {"maxent": 0.02, "svm": 0.01, "ridge": 0.001}
+TOLERANCES = {"maxent": 0.01, "svm": 0.01, "ridge": 0.001}
 
 # Shrinking ordinary counts costs accuracy, so a sparse column is scaled only down to this size.
 MAX_TYPICAL_VALUE = 4

@@ -60,6 +60,10 @@ class Analyzer:
         return tsg.Parser(self.grammar, beam=self.beam)
 
     @cached_property
+    def beam_parser(self) -> Parser:
+        return self.parser if self.beam else tsg.Parser(self.grammar, beam=True)
+
+    @cached_property
     def pcfg_parser(self) -> Parser:
         return tsg.Parser(self.grammar, pcfg=True, beam=self.beam)
 
@@ -88,6 +92,12 @@ class Batch:
         )
 
     @cached_property
+    def beam_derivations(self) -> list[Derivation]:
+        """The beam's derivations, which make better features than exact ones as well as faster."""
+        parser = self.analyzer.beam_parser
+        return self.derivations if self.analyzer.beam else self._parse(parser, parser.parse)
+
+    @cached_property
     def pcfg_derivations(self) -> list[Derivation]:
         """Viterbi derivations under the treebank PCFG."""
         return self._parse(self.analyzer.pcfg_parser, self.analyzer.pcfg_parser.parse)
@@ -111,8 +121,9 @@ class Batch:
     def failures(self) -> Counter[str]:
         """How many sentences have each status but `ok`, among the parses that were asked for."""
         made = vars(self)  # where the cached properties are
-        if derivations := made.get("derivations") or made.get("pcfg_derivations"):
-            return Counter(found.status for found in derivations if found.status != "ok")
+        for name in ("derivations", "beam_derivations", "pcfg_derivations"):
+            if name in made:
+                return Counter(found.status for found in made[name] if found.status != "ok")
         return Counter("no_parse" for choice in made.get("reranked", ()) if choice.tree is None)
 
     def shared(self, compute: Callable[[Batch], Result]) -> Result:

@@ -20,10 +20,11 @@ class Needs(Flag):
 
     TOKENS = 0
     TSG = auto()
+    BEAM = auto()  # the beam's derivation, with or without --beam
     PCFG = auto()
     HEAD_MODEL = auto()
     LANGUAGE_MODEL = auto()
-    GRAMMAR = TSG | PCFG | HEAD_MODEL
+    GRAMMAR = TSG | BEAM | PCFG | HEAD_MODEL
 
 
 @dataclass(frozen=True)
@@ -62,21 +63,21 @@ _SETS = [
     FeatureSet("Fl", "fragments by number of words, 0 to 5", Needs.TSG, "counts:word_counts"),
     FeatureSet("CJlocal", "local reranking features", Needs.HEAD_MODEL, "reranking:local", 5),
     FeatureSet("CJnonlocal", "the non-local ones", Needs.HEAD_MODEL, "reranking:non_local", 5),
-    FeatureSet("Tsite", "fragments in their sites", Needs.TSG, "tree_contexts:fragment_sites", 3),
-    FeatureSet("Trule", "rules with parents", Needs.TSG, "tree_contexts:rules_with_parents", 2),
-    FeatureSet("Tword", "word, tag and parent", Needs.TSG, "tree_contexts:words_in_place", 3),
-    FeatureSet("Tdep", "head and dependent", Needs.TSG, "tree_contexts:dependencies", 2),
-    FeatureSet("Tagree", "agreement and verb forms", Needs.TSG, "tree_contexts:agreement", 2),
-    FeatureSet("Tframe", "verb frames and prepositions", Needs.TSG, "tree_contexts:frames", 3),
-    FeatureSet("Tclause", "clause and sentence shape", Needs.TSG, "tree_contexts:clause_shape", 2),
-    FeatureSet("Thead", "head model scores per token", Needs.TSG, "tree_scores:head_scores"),
+    FeatureSet("Tsite", "fragments in their sites", Needs.BEAM, "tree_contexts:fragment_sites", 3),
+    FeatureSet("Trule", "rules with parents", Needs.BEAM, "tree_contexts:rules_with_parents", 2),
+    FeatureSet("Tword", "word, tag and parent", Needs.BEAM, "tree_contexts:words_in_place", 3),
+    FeatureSet("Tdep", "head and dependent", Needs.BEAM, "tree_contexts:dependencies", 2),
+    FeatureSet("Tagree", "agreement and verb forms", Needs.BEAM, "tree_contexts:agreement", 2),
+    FeatureSet("Tframe", "verb frames and prepositions", Needs.BEAM, "tree_contexts:frames", 3),
+    FeatureSet("Tclause", "clause and sentence shape", Needs.BEAM, "tree_contexts:clause_shape", 2),
+    FeatureSet("Thead", "head model scores per token", Needs.BEAM, "tree_scores:head_scores"),
     FeatureSet("Wcontext", "fit of word classes", Needs.TOKENS, "word_features:context"),
     FeatureSet("Wtopic", "topical cohesion", Needs.TOKENS, "word_features:topics"),
     FeatureSet("Wrare", "rare, repeated and misspelt words", Needs.TOKENS, "word_features:rarity"),
     FeatureSet("Wpair", "fit of word bigrams", Needs.TOKENS, "word_features:pairs"),
     FeatureSet("Wsurface", "spelling, capitals and stops", Needs.TOKENS, "word_surface:surface"),
-    FeatureSet("E", "likely errors, by kind", Needs.TSG, "error_features:by_kind"),
-    FeatureSet("Esum", "likely errors of any kind", Needs.TSG, "error_features:summed"),
+    FeatureSet("E", "likely errors, by kind", Needs.BEAM, "error_features:by_kind"),
+    FeatureSet("Esum", "likely errors of any kind", Needs.BEAM, "error_features:summed"),
     FeatureSet(
         "SN",
         "score of GPT-2, or with SN=NAME of another Hugging Face causal model",

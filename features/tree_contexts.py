@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 def fragment_sites(batch: Batch) -> Events:
-    return Events.from_lists(map(_fragment_sites, batch.derivations))
+    return Events.from_lists(map(_fragment_sites, batch.beam_derivations))
 
 
 def _fragment_sites(derivation: Derivation) -> Iterator[Event]:
@@ -64,7 +64,7 @@ def _dependencies(tree: HeadedTree) -> Iterator[Event]:
 
 
 def _viterbi_trees(batch: Batch) -> list[HeadedTree | None]:
-    return add_heads_to_batch(batch, (derivation.tree for derivation in batch.derivations))
+    return add_heads_to_batch(batch, (derivation.tree for derivation in batch.beam_derivations))
 
 
 def _counter(*templates: Template) -> Callable[[Batch], Events]:

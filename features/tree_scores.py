@@ -24,13 +24,15 @@ SUMMARIES = ("sum", "mean", "worst")
 
 def head_token_scores(batch: Batch) -> TokenScores:
     """The head model's scores for the tokens of the sentences that have a tree."""
-    trees = [found.tree for found in batch.derivations if found.tree]
+    trees = [found.tree for found in batch.beam_derivations if found.tree]
     return batch.analyzer.parser.grammar.head_model.token_scores(trees)
 
 
 def head_scores(batch: Batch) -> Events:
     """For each measure of a token: its sum, mean and worst value, and the tokens in each range."""
-    parsed = [(i, found) for i, found in enumerate(batch.derivations) if found.tree is not None]
+    parsed = [
+        (i, found) for i, found in enumerate(batch.beam_derivations) if found.tree is not None
+    ]
     if not parsed:
         return Events.from_lists([])
     scores = batch.shared(head_token_scores)

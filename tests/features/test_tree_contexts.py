@@ -32,7 +32,7 @@ def batch_of(model, *texts):
     trees = [text and Tree.from_string(text) for text in texts]
     analyzer = SimpleNamespace(parser=SimpleNamespace(grammar=SimpleNamespace(head_model=model)))
     batch = Batch(analyzer, [tree.leaves() if tree else ["of"] for tree in trees])
-    batch.derivations = [SimpleNamespace(tree=tree, logprob=tree and -40.0) for tree in trees]
+    batch.beam_derivations = [SimpleNamespace(tree=tree, logprob=tree and -40.0) for tree in trees]
     return batch
 
 
@@ -100,7 +100,7 @@ def test_fragment_sites(model):
         Use("(NP (NNS eels))", "NP", 2, 3, 2, 1, 1),
     ]
     batch = batch_of(model, None, None)
-    batch.derivations = [
+    batch.beam_derivations = [
         SimpleNamespace(tokens=["owls", "eat", "eels"], logprob=-30.0, uses=uses),
         SimpleNamespace(tokens=["of"], logprob=None, uses=[]),
     ]
