@@ -1,14 +1,17 @@
 """Trees and fragments as self-contained SVG."""
 
+import re
 from html import escape
 
 from tsg.tree import Tree
 
 _COLOURS = ("#0b62a4", "#c2410c", "#15803d", "#9333ea", "#be123c", "#0e7490", "#854d0e")
+# A fragment's text does not mark its sites, so an only child is taken for one by its look.
+_LABEL = re.compile(r".+\^\d+|@[A-Z]+|(?!UNK)[A-Z]{2,6}\$?")
 _CHARACTER, _GAP, _LEVEL = 7.3, 12, 36  # pixels
 
 
-def svg(tree: Tree) -> str:
+def svg(tree: Tree | str) -> str:
     """Draw a tree. Nodes whose labels end in a space and the same number share a colour."""
     # Breadth first and without recursion: a parse can be hundreds of nodes deep.
     nodes: list[tuple[Tree | str, int, int]] = [(tree, -1, 0)]  # with parent and depth
@@ -53,4 +56,11 @@ def svg(tree: Tree) -> str:
 
 def fragment_svg(fragment: str) -> str:
     """Draw a fragment from its text, such as `(VP (VBD said) SBAR)`."""
-    return svg(Tree.from_string(fragment))
+    return svg(_with_sites(Tree.from_string(fragment)))
+
+
+def _with_sites(node: Tree | str, has_sisters: bool = False) -> Tree | str:
+    if isinstance(node, str):
+        return Tree(node) if has_sisters or _LABEL.fullmatch(node) else node
+    children = (_with_sites(child, len(node.children) > 1) for child in node.children)
+    return Tree(node.label, tuple(children))
