@@ -132,6 +132,8 @@ class Judge:
     def _derivations(self, batch: Batch) -> list[Derivation]:
         if self._needs & (Needs.TSG | Needs.HEAD_MODEL):
             return batch.derivations
+        if Needs.BEAM in self._needs:
+            return batch.beam_derivations
         return batch.pcfg_derivations if Needs.PCFG in self._needs else []
 
 

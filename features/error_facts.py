@@ -98,7 +98,7 @@ def _word_scores(batch: Batch, text: Text) -> Facts:
 
 def _tree_facts(batch: Batch, text: Text) -> Facts:
     """The facts of the tokens that have a tree; 0 for the others."""
-    is_parsed = np.array([found.status == "ok" for found in batch.derivations], bool)
+    is_parsed = np.array([found.status == "ok" for found in batch.beam_derivations], bool)
     rows = np.flatnonzero(is_parsed[text.sentences] & (text.words != 0))
     labels = batch.analyzer.parser.grammar.head_model.labels
     scores = batch.shared(head_token_scores)

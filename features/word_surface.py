@@ -1,4 +1,4 @@
-"""The feature set Wsurface: what a reader sees before any grammar, such as spelling and capitals."""
+"""The feature set Wsurface: what is seen before any grammar, such as spelling and capitals."""
 
 from __future__ import annotations
 
