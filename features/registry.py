@@ -93,7 +93,7 @@ BUNDLES: dict[str, tuple[str, ...]] = {
     "F": ("Fn", "Fl"),
     "CJ": ("CJlocal", "CJnonlocal"),
     "best": (
-        *("l", "Tsite", "Trule", "Tword", "Tdep", "Tagree", "Tframe", "Tclause", "Thead"),
+        *("l", "Tsite", "Trule", "Tword", "Tdep", "Tclause", "Thead"),
         *("Wcontext", "Wtopic", "Wrare", "Wpair"),
     ),
 }
