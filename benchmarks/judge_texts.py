@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from benchmarks.build_word_model import HELD_OUT_ARTICLES
 from benchmarks.corpora import masc_genres, treebank, wikipedia_articles
-from classify.corpus import Document, distinct_sentences, sample_documents
+from classify.corpus import Document, distinct_sentences, flatten, sample_documents
 from tsg.files import read_lines
 from tsg.sentences import split_sentences
 from tsg.tokens import tokenize
@@ -43,6 +43,12 @@ def genres(corpora: Path) -> dict[str, Splits]:
     }
     found = {name: _split(_usable(documents)) for name, documents in unseen.items()}
     return found | {"treebanks": Splits(_usable(_treebanks(corpora)), [], [], [])}
+
+
+def informal_tests(corpora: Path) -> dict[str, Document]:
+    """The test sentences of two of the genres."""
+    documents = {"Tatoeba": _tatoeba(corpora), "Web text": _web(corpora)}
+    return {name: flatten(_split(_usable(found)).test) for name, found in documents.items()}
 
 
 def news(corpora: Path, split: str, level: str = "adv") -> list[Document]:

@@ -83,14 +83,11 @@ def planted(sentences: list[Sentence]) -> list[Marked]:
     return [Marked(each.tokens, set(range(each.start, each.end))) for each in made]
 
 
-def translations(folder: Path) -> list[list[tuple[str, float]]]:
-    """Lau et al.'s (2020) sentences, each with its round-trip translations, and their ratings."""
-    alone, in_context = (
-        list(csv.DictReader(read_lines(folder / f"context-{context}-ratings.csv")))
-        for context in ("none", "real")
-    )
-    source = {row["ID"]: row["context"] for row in in_context}
+def translations(path: Path) -> list[list[tuple[str, float]]]:
+    """Each sentence's four round-trip translations, with their mean ratings out of context."""
     groups = defaultdict(list)
-    for row in alone:
-        groups[source[row["ID"]]].append((row["sentence"], float(row["mean-ratings"])))
+    for row in csv.DictReader(read_lines(path)):
+        if row["Language"] != "English":
+            ratings = list(map(float, row["Without-Context Ratings"].split(",")))
+            groups[row["ID"]].append((row["Sentence"], float(np.mean(ratings))))
     return list(groups.values())

@@ -10,7 +10,7 @@ import numpy as np
 
 from benchmarks import judgment_sets
 from benchmarks.corpora import benchmark_options, print_table
-from benchmarks.judge_texts import news
+from benchmarks.judge_texts import informal_tests, news
 from benchmarks.judgment_sets import Marked, Pair
 from classify.blame import Scored
 from classify.calibration import probabilities
@@ -82,7 +82,7 @@ def ranking(classifier: Classifier, groups: list[list[tuple[str, float]]]) -> It
         for (one, rating), (other, other_rating) in combinations(group, 2)
         if rating != other_rating
     ]
-    title = "Two versions of one sentence, ordered as people did"
+    title = "Two translations of one sentence, ordered as people did"
     yield title, len(agreements), f"{np.mean(agreements):.1f}%"
 
 
@@ -146,8 +146,8 @@ def measuring_options(module: str, description: str | None) -> Options:
     options.add_argument(
         "--translations",
         type=Path,
-        metavar="FOLDER",
-        help="human-ratings/ of github.com/jhlau/acceptability-prediction-in-context",
+        metavar="FILE",
+        help="data/processed_ratings.csv of github.com/GU-CLASP/BLL2018",
     )
     return options
 
@@ -167,6 +167,10 @@ def main(argv: Arguments) -> None:
         lines.append(("GUG test, Pearson r", len(gug.test_rows), *trained_on(gug, [GUG_FEATURES])))
         lines.append(("CoLA dev, MCC", len(cola.test_rows), *trained_on(cola, [COLA_FEATURES])))
         lines += unseen_text(judge, args.corpora)
+        for name, sentences in informal_tests(args.corpora).items():
+            lines.append(
+                (f"{name}, accepted", len(sentences), f"{accepted(judge, sentences):.1f}%")
+            )
         if args.translations:
             lines += ranking(judge, judgment_sets.translations(args.translations))
         print_table(["Measure", "Items", "Figure"], lines)

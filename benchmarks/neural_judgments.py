@@ -18,10 +18,10 @@ from classify.task import Split, Task
 from features.analysis import Analyzer
 from tsg.cli import Arguments, command
 
-JUDGE_STEP = 16  # of the judge's training documents, one in this many is used
-TEXT_STEP = 12  # of news and REALEC sentences
-BLIMP_STEP = 40
-COLA_STEP = 3  # of its training rows
+JUDGE_STEP = 20  # of the judge's training documents, one in this many is used
+TEXT_STEP = 16  # of news and REALEC sentences
+BLIMP_STEP = 50
+COLA_STEP = 4  # of its training rows
 
 
 def thinned(task: Task, step: int) -> Task:

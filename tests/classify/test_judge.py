@@ -36,7 +36,7 @@ def trained(folder, features, label_of):
     ("good", "bad", "place"),
     [
         ("The children are playing outside.", "The children is playing outside.", "is"),
-        ("She has written three books.", "She has wrote three books.", "wrote"),
+        ("She has taken three books.", "She has take three books.", "take"),
         ("I would like to see the garden.", "I would like see the garden.", "see"),
         ("We talked about the weather.", "We talked about the waether.", "waether"),
         ("Did you find your keys?", "Did you found your keys?", "found"),

@@ -53,9 +53,9 @@ def test_it_works_on_a_pipe():
 
 
 def test_text_marks_only_what_fails_and_sends_no_escapes(judge):
-    output, _ = judge(f"{GOOD}\nShe has wrote\x1b three books.\n{GERMAN}\n")
+    output, _ = judge(f"{GOOD}\nShe has take\x1b three books.\n{GERMAN}\n")
     good, bad, reason, *_, german = output.decode().splitlines()
-    assert good.endswith(f"  {GOOD}") and "[[" in bad and "wrote" in reason
+    assert good.endswith(f"  {GOOD}") and "[[" in bad and "take" in reason
     assert german == f"[other_language: de]  {GERMAN}" and b"\x1b" not in output
 
 
