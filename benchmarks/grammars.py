@@ -93,9 +93,20 @@ def ablation(corpora: Path, recipe: tsg.Recipe, every: int) -> None:
     print_table(["Grammar", "Fragments", "Dev F1"], rows)
 
 
+def unknown_words(corpora: Path, recipe: tsg.Recipe, every: int) -> None:
+    """What word classes add where unknown words are common: a small treebank of edited prose."""
+    splits = treebank_splits(corpora, "gum")
+    train, dev = trees_of(splits["train"]), trees_of(splits["dev"])
+    rows = (
+        [title, f1(tsg.learn(train, recipe, word_classes=classes), dev)]
+        for title, classes in (("with", english_classes()), ("without", None))
+    )
+    print_table(["Word classes", "GUM dev F1"], rows)
+
+
 @command
 def main(argv: Arguments) -> None:
-    parts = {part.__name__: part for part in (treebanks, genres, ablation)}
+    parts = {part.__name__: part for part in (treebanks, genres, ablation, unknown_words)}
     options = benchmark_options("benchmarks.grammars", __doc__)
     options.add_argument("part", choices=parts)
     options.add_argument("--iterations", type=positive, default=tsg.Recipe.iterations, metavar="N")

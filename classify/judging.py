@@ -1,9 +1,7 @@
 """Judging raw text with a saved classifier."""
 
-import gc
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from typing import NamedTuple
 
 from classify.blame import Culprit, Scored
@@ -14,6 +12,7 @@ from classify.verdict import Span, Verdict
 from features.analysis import Batch
 from features.extractor import BATCH_SENTENCES, chunks
 from features.registry import Needs, needs_of
+from tsg.collector import collector_paused
 from tsg.derivation import Derivation
 from tsg.errors import InputError
 from tsg.files import StrPath, bundled
@@ -143,19 +142,7 @@ def _checked(text: str) -> str:
     return text
 
 
-@contextmanager
-def _without_collection() -> Iterator[None]:
-    """Trees are many small objects; searching them for cycles would take a tenth of the time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
-@_without_collection()
+@collector_paused()
 def _judge_chunk(shared: tuple[Judge, bool], work: list[list]) -> list[list[Verdict]]:
     (judge, split), (texts,) = shared, work
     places = [

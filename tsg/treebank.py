@@ -1,6 +1,5 @@
 """Reading treebanks from files, folders, globs, archives and NLTK."""
 
-import gc
 import glob
 import lzma
 import os
@@ -9,12 +8,12 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 from tsg.brackets import BadTree, read_brackets, starts_with_tree
 from tsg.cleaning import Cleaner
+from tsg.collector import collector_paused
 from tsg.errors import InputError
 from tsg.files import StrPath, read_lines, source_name
 from tsg.tree import Tree
@@ -64,7 +63,7 @@ def read_treebank(
         if not file.was_named and not _may_hold_trees(file, encoding):
             passed_over.append(file.name)
             continue
-        with _collector_paused():
+        with collector_paused():
             found = list(_read_file(file, encoding, skip_bad))
         trees = [item for item in found if isinstance(item, Tree)]
         faults += [item for item in found if isinstance(item, str)]
@@ -94,18 +93,6 @@ def _read_file(file: _File, encoding: str, skip_bad: bool) -> Iterator[Tree | st
             yield fault
         else:
             yield cleaner.clean(node)
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Trees hold no cycles, and searching them for some would double the time of reading."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def _describe_omissions(passed_over: list[str], faults: list[str], wordless: int) -> list[str]:

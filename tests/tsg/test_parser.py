@@ -130,7 +130,7 @@ def sentences():
 
 def test_statuses(toy_grammar):
     parser = tsg.Parser(toy_grammar, max_length=5)
-    texts = ["Owls hunt.", " ", "of of the the", "Owls hunt the barn.", "Owls hunt a small mouse."]
+    texts = ["Owls hunt.", " ", "of of the the", "Owls hunt in fields.", "Owls hunt a small mouse."]
     found = parser.parse_batch(texts)
     assert [each.status for each in found] == ["ok", "empty", "no_parse", "ok", "too_long"]
     assert [parser.restore(e.tokens, e.to_bytes()).to_record() for e in found] == [

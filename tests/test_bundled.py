@@ -1,0 +1,26 @@
+"""What ships in data/."""
+
+import hashlib
+
+import pytest
+
+import tsg
+from tsg.files import bundled
+from tsg.sample_corpus import LEVELS, TREES, passages
+
+
+@pytest.mark.parametrize(
+    ("name", "digest"),
+    [("english.words", "d8a5cbda9417e20a"), ("english.errors", "a254a2056a59eee8")],
+)
+def test_the_models_that_saved_classifiers_rely_on_do_not_change(name, digest):
+    """Users' classifiers do not hold these, so a new model needs a new name and new set names."""
+    assert hashlib.sha256(bundled(name).read_bytes()).hexdigest()[:16] == digest
+
+
+def test_the_sample_corpus_is_even_and_its_trees_are_its_sentences():
+    sentences = [sentence for passage in passages() for sentence in passage.sentences]
+    assert [passage.level for passage in passages()] == sorted(LEVELS * 20)
+    assert len(set(sentences)) == len(sentences) > 3000
+    trees = map(tsg.Tree.from_string, bundled(TREES).read_text(encoding="utf-8").splitlines())
+    assert [tree.leaves() for tree in trees] == list(map(tsg.tokenize, sentences))
