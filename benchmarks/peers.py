@@ -7,6 +7,7 @@ trees one a line, fragments as dptsg's `PROB FRAGMENT`, and tokenised sentences.
 import math
 import os
 import pty
+import random
 import re
 import resource
 import struct
@@ -100,6 +101,8 @@ def _swanson_pack(trees: list[list[Tree]]) -> Iterator[bytes]:
     """Its input, from trees as pre-order nodes: the PCFG, hyperparameters, then the trees."""
     counts = Counter(_rule(node) for nodes in trees for node in nodes)
     totals = Counter(node.label for nodes in trees for node in nodes)
+    # Its hash is an XOR of rule numbers, which clusters badly if common rules have small ones.
+    counts = Counter(dict(random.Random(0).sample(list(counts.items()), len(counts))))
     rule_ids = {rule: number for number, rule in enumerate(counts)}
     label_ids = {label: number for number, label in enumerate(totals)}
     yield struct.pack(">Q", len(counts))
