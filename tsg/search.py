@@ -14,9 +14,6 @@ from tsg.chart import IMPOSSIBLE, Chart
 from tsg.jit import kernel
 from tsg.selection import SentenceGrammar
 
-# A derivation is an int32 array with one such row for each fragment, in pre-order.
-FRAGMENT, START, END, PARENT = range(4)
-
 
 class _Edges(NamedTuple):
     """Every rule and join as a linked list under its target."""
@@ -79,7 +76,10 @@ def _best_after(
 def best_derivations(
     grammar: SentenceGrammar, chart: Chart, label_count: int, root: int, count: int
 ) -> list[tuple[np.ndarray, float]]:
-    """Up to `count` derivations, best first, each with the summed score of its tokens' readings."""
+    """Up to `count` derivations, best first, each with the summed score of its tokens' readings.
+
+    A derivation has a (fragment, start, end, parent) row for each fragment, in pre-order.
+    """
     length, symbol_count = len(chart.rows), len(grammar.first_place) - 1
     edges = _edges_by_target(grammar)
     anything = (np.inf, 0, 0)
