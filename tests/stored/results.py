@@ -82,6 +82,7 @@ KINDS = {
     "grammar": Kind("tsg.grammar", parses),
     "checkpoint": Kind("tsg.checkpoint", resumed),
     "classifier": Kind("classify.classifier", scores),
+    "english-classifier": Kind("classify.classifier", scores),
     "sparse-tagger": Kind("tagger.tagging", profiles),
     "neural-tagger": Kind("tagger.tagging", profiles),
     "index": Kind("tagger.materials.schema", hits),

@@ -18,8 +18,14 @@ from unittest import mock
 import numpy as np
 
 import tsg
+from classify.calibration import Calibration
+from classify.classifier import Classifier
 from classify.experiment import compare
 from classify.labelled import load_task
+from classify.labels import GRAMMATICALITY
+from classify.linear import LinearModel, Scaling
+from features.extractor import Extractor
+from features.matrix import Counts, Vocabulary
 from features.ngram import NgramModel
 from tagger import Tagger
 from tagger.examples import Example
@@ -52,6 +58,34 @@ SENTENCES = [
 FEATURES = (
     "l,S2,S3,SP,ST,SC,BOW,R2,R3,RP,RT,F,CJ,Tsite,Trule,Tword,Tdep,Tagree,Tframe,Tclause,Thead,Tsum"
 )
+# The sets that read the bundled word and error models, with the others that `best` stands for.
+ENGLISH_FEATURES = "best,Tagree,Tframe,Tsum,Wsurface,Wchar,E,Esum"
+ENGLISH_TREES = """
+(TOP (S (NP (NP (DT The) (NN woman)) (SBAR (WHNP (WP who)) (S (VP (VBD fell)))))
+  (VP (VBD hurt) (NP (PRP herself))) (. .)))
+(TOP (S (NP (PRP I)) (VP (VBP do) (RB not) (VP (VB see) (NP (DT any) (NNS birds)))) (. .)))
+(TOP (SBARQ (WHNP (WP What)) (SQ (VBD did) (NP (NNP Mary)) (VP (VB buy))) (. ?)))
+(TOP (S (NP (NP (NNS Doctors)) (CC and) (NP (NNS nurses))) (VP (VBD were) (VP (VBN sent)
+  (PP (IN to) (NP (DT an) (JJ old) (NN hospital) (PRN (-LRB- -LRB-) (CD 1984) (-RRB- -RRB-))))))
+  (. .)))
+(TOP (S (`` ``) (S (NP (PRP He)) (VP (VBZ wants) (S (VP (TO to) (VP (VB leave)))))) (, ,) ('' '')
+  (NP (NNP John)) (VP (VBD said)) (. .)))
+"""
+ENGLISH_SENTENCES = [
+    "The woman who fell hurt herself.",
+    "The woman who fell hurt himself.",
+    "Owls hurt herself.",
+    "I do not see any birds.",
+    "Mary will buy any birds.",
+    "He has not been hunting no mice.",
+    "What did Mary buy?",
+    "What did Mary buy the barn?",
+    "Doctors and nurses were sent to an old hospital (1984).",
+    "Doctors and doctors was sent to a old hosiptal (1984.",
+    '"He wants to leave," John said.',
+    "i knew that the NASA xqzzy wants leave the roof of the roof",
+    "barn the of hides a.",
+]
 CHINESE = [
     Example(f"{who}{degree}{how}。", "zh", ((1, 1 + len(degree), "DEGREE"),))
     for who in "我你他"
@@ -121,6 +155,19 @@ def classifier(path):
     return SENTENCES
 
 
+def english_classifier(path):
+    """Every feature of the sentences has a random weight, so a change to any moves a score."""
+    trees = [*TREES, *ENGLISH_TREES.replace("\n  ", " ").strip().splitlines() * 3]
+    grammar = tsg.learn(map(tsg.Tree.from_string, trees), tsg.Recipe(iterations=40, splits=0))
+    extractor = Extractor.create(ENGLISH_FEATURES, grammar, cache=False)
+    names = Counts(extractor, ENGLISH_SENTENCES * 3).names  # three times passes every cut-off
+    weights = np.random.default_rng(0).choice([-3, -2, -1, 1, 2, 3], (len(names), 1)) / 8
+    model = LinearModel(weights, np.zeros(1), Scaling(np.zeros(len(names)), np.ones(len(names))))
+    parts = Vocabulary(names), model, Calibration(1.0), GRAMMATICALITY, {"english": True}
+    Classifier(extractor, *parts).save(path)
+    return ENGLISH_SENTENCES
+
+
 def tiny_tagger():
     grammar = tiny_grammar()
     words = {
@@ -187,6 +234,7 @@ WRITERS = {
     "grammar": grammar,
     "checkpoint": checkpoint,
     "classifier": classifier,
+    "english-classifier": english_classifier,
     "sparse-tagger": sparse_tagger,
     "neural-tagger": neural_tagger,
     "index": index,
