@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from features.keys import ABSENT, KeyTable
+from features.keys import KeyTable
 from features.span_templates import Templates, TokenTable
 from tagger.languages import RANKS
 from tsg import storage
@@ -20,13 +20,14 @@ class LevelModel:
         self._features = KeyTable()
         if levels:
             self._features.add(arrays["keys"])
+            self._weights = np.pad(arrays["weights"], (0, 1))  # an absent feature, -1, weighs 0
 
     def predict(self, table: TokenTable, measures: list[list[float]]) -> list[dict[str, float]]:
         if not self._levels:
             return [{} for _ in measures]
         keys = self._templates.start_keys(table, np.arange(len(table.depths)))
         features = self._features.find(keys.ravel()).reshape(keys.shape)
-        by_token = np.where(features == ABSENT, 0, self._arrays["weights"][features]).sum(1)
+        by_token = self._weights[features].sum(1)
         starts = np.cumsum(table.lengths) - table.lengths
         scores = np.add.reduceat(by_token, starts) * _shares(table)
         scores += np.array(measures) @ self._arrays["measure_weights"]
@@ -72,8 +73,8 @@ def train_levels(
     scores = matrix @ weights
     for fold in range(_FOLDS if len(ranks) >= 10 * _FOLDS else 0):
         is_held = np.arange(len(ranks)) * 7 // 50 % _FOLDS == fold  # in runs, as passages are
-        held = matrix[is_held] - csr_matrix(np.tile(center, (is_held.sum(), 1)))
-        scores[is_held] = held @ fit(np.flatnonzero(~is_held)) + center @ weights
+        others = fit(np.flatnonzero(~is_held))
+        scores[is_held] = matrix[is_held] @ others + center @ (weights - others)
     slope = np.cov(ranks, scores, bias=True)[0, 1] / max(ranks.var(), 1e-9)
     means = scores.mean() + slope * (np.array([RANKS[level] for level in levels]) - ranks.mean())
     variance = max(np.var(scores - slope * ranks), 1e-3 * scores.var(), 1e-9)
