@@ -19,7 +19,7 @@ from typing import TYPE_CHECKING
 
 from classify import passages, views
 from classify.passages import Passage
-from classify.verdict import Verdict, overall
+from classify.verdict import Verdict, commonest_label, overall
 from tsg import cli
 from tsg.errors import InputError
 from tsg.files import BOM
@@ -130,7 +130,8 @@ def _view(judged: Judged, name: str | None, measure: str) -> Iterator[str]:
 def _documents(judged: Judged, field: str, measure: str) -> Iterator[str]:
     def scored(passage: Passage, verdicts: list[Verdict]) -> str:
         status, score = overall(verdicts)
-        summary = {"status": status, "probability": None, measure: score}
+        value = commonest_label(verdicts) if measure == "label" and status == "ok" else score
+        summary = {"status": status, "probability": None, measure: value}
         records = [verdict.to_record() for verdict in verdicts]
         raw = passage.raw.removeprefix(BOM)
         return passages.with_field(raw, field, summary | {"sentences": records})

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from statistics import mode
 from typing import Any, NamedTuple
 
 THRESHOLD = 0.5
@@ -72,3 +73,8 @@ def overall(verdicts: Sequence[Verdict]) -> tuple[str, float | None]:
     status = max(sizes, key=lambda status: (status != "no_words", sizes[status]))
     scores = [verdict.score for verdict in verdicts if verdict.score is not None]
     return status, sum(scores) / len(scores) if scores and status == "ok" else None
+
+
+def commonest_label(verdicts: Sequence[Verdict]) -> str:
+    """The label of the most sentences, and the earlier of two that tie."""
+    return mode(verdict.label for verdict in verdicts if verdict.label)

@@ -128,6 +128,15 @@ def test_documents_gain_one_field_and_lose_nothing(judge):
     assert (half["status"], null["status"], bare["probability"]) == ("ok", "empty", None)
 
 
+def test_a_document_has_the_commonest_class_of_its_sentences(tmp_path, call):
+    rows = [f"We saw {n} {kind}.,{kind}" for n in range(20) for kind in ("owls", "mice", "bees")]
+    (tmp_path / "rows.csv").write_text("\n".join(["text,label", *rows]))
+    call("classify.run", "--data", tmp_path / "rows.csv", "--features", "BOW", "-o", tmp_path)
+    lines = '{"t": "We saw owls. We saw mice. Then we saw mice."}\n{"t": ""}'
+    done = call("classify.judge", "--model", tmp_path, "--text-field", "t", stdin=lines)
+    assert [each["judgment"]["label"] for each in records(done.stdout)] == ["mice", None]
+
+
 def test_documents_are_filtered_whole(judge):
     good, bad = (json.dumps({"t": text, "judgment": 1}) + "\n" for text in (GOOD, BAD))
     assert judge(bad + good, "--text-field", "t", "--keep-above", 0.5)[0].decode() == good
