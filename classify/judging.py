@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from classify.blame import Culprit, Scored
 from classify.calibration import probabilities
@@ -17,7 +17,7 @@ from tsg.derivation import Derivation
 from tsg.errors import InputError
 from tsg.files import StrPath, bundled
 from tsg.limits import DEFAULT_MAX_LENGTH
-from tsg.parallel import map_tasks
+from tsg.parallel import batched, map_tasks
 from tsg.sentences import split_sentences
 from tsg.tokens import require_sentence_list, token_spans
 
@@ -25,6 +25,15 @@ BUNDLED_NAME = "english.classifier"
 WEIGHT_DIGITS = 3
 
 _LETTER = re.compile(r"[^\W\d_]")
+
+
+class Judged(NamedTuple):
+    verdict: Verdict
+    derivation: Derivation | None = None  # if the status is "ok", and the model's features parse
+
+    def to_record(self) -> dict[str, Any]:
+        parse = self.derivation and self.derivation.to_record()
+        return self.verdict.to_record() | {"derivation": parse}
 
 
 class _Sentence(NamedTuple):
@@ -38,8 +47,8 @@ class Judge:
     """Says how likely sentences are to be grammatical, and what counts against them.
 
     `model` is a classifier, a file or folder that `classify.run` saved, or None for the bundled
-    one. It parses as it did in training, or with the beam if `beam` is set. With `any_language`,
-    or a model that learned from another language, no sentence is set aside as not English.
+    one. It parses as it did in training, unless it is read from a file with `beam` set. With
+    `any_language`, or a model of another language, no sentence is set aside as not English.
     """
 
     def __init__(
@@ -77,6 +86,12 @@ class Judge:
         for batch in map_tasks(_judge_chunk, (self, split), chunks(map(_checked, texts))):
             yield from batch
 
+    @collector_paused()
+    def with_derivations(self, texts: Iterable[str]) -> list[Judged]:
+        """Judge each text as one sentence, in this process, and keep the parse that was scored."""
+        require_sentence_list(texts)
+        return list(self._judged([(_checked(text), 0) for text in texts]))
+
     def _split(self, text: str, split: bool) -> list[tuple[int, int]]:
         if not split:
             return [(0, len(text))]
@@ -84,14 +99,16 @@ class Judge:
             return [line.span() for line in re.finditer(r"\S[^\r\n]*", text)] or [(0, len(text))]
         return split_sentences(text) or [(0, len(text))]
 
-    def _verdicts(self, places: list[tuple[str, int]]) -> list[Verdict]:
-        sentences = [
-            _Sentence(text, start, *token_spans(text, self._tokenized)) for text, start in places
-        ]
-        screened = list(map(self._screen, sentences))
-        fit = [sentence for sentence, found in zip(sentences, screened, strict=True) if not found]
-        scored = self._score(fit)
-        return [found or next(scored) for found in screened]
+    def _judged(self, places: list[tuple[str, int]]) -> Iterator[Judged]:
+        """`places` has each sentence's text, and where that starts."""
+        for some in batched(places, BATCH_SENTENCES):
+            sentences = [
+                _Sentence(text, start, *token_spans(text, self._tokenized)) for text, start in some
+            ]
+            screened = list(map(self._screen, sentences))
+            fit = [each for each, found in zip(sentences, screened, strict=True) if not found]
+            scored = self._score(fit)
+            yield from [Judged(found) if found else next(scored) for found in screened]
 
     def _screen(self, sentence: _Sentence) -> Verdict | None:
         """The verdict on a sentence that is not worth scoring."""
@@ -106,7 +123,7 @@ class Judge:
             return Verdict("too_long", *place)
         return None
 
-    def _score(self, sentences: list[_Sentence]) -> Iterator[Verdict]:
+    def _score(self, sentences: list[_Sentence]) -> Iterator[Judged]:
         labels = self.classifier.labels
         batch = self.classifier.extractor.analyzer.analyze(each.tokens for each in sentences)
         scored = Scored(self.classifier, batch)
@@ -120,12 +137,11 @@ class Judge:
         for number, sentence in enumerate(sentences):
             derivation = derivations[number] if derivations else None
             if derivation and derivation.status != "ok":
-                yield Verdict(derivation.status, sentence.text, sentence.start)
+                yield Judged(Verdict(derivation.status, sentence.text, sentence.start))
                 continue
             spans = [_span(culprit, sentence, derivation) for culprit in scored.culprits(number)]
-            yield Verdict(
-                "ok", sentence.text, sentence.start, spans=spans, **{self.measure: values[number]}
-            )
+            verdict = Verdict("ok", sentence.text, sentence.start, spans=spans)
+            yield Judged(verdict._replace(**{self.measure: values[number]}), derivation)
 
     def _derivations(self, batch: Batch) -> list[Derivation]:
         if self._needs & (Needs.TSG | Needs.HEAD_MODEL):
@@ -147,13 +163,8 @@ def _judge_chunk(shared: tuple[Judge, bool], texts: list) -> list[list[Verdict]]
     places = [
         [(text[start:end], start) for start, end in judge._split(text, split)] for text in texts
     ]
-    flat = [place for of_text in places for place in of_text]
-    verdicts = (
-        verdict
-        for first in range(0, len(flat), BATCH_SENTENCES)
-        for verdict in judge._verdicts(flat[first : first + BATCH_SENTENCES])
-    )
-    return [[next(verdicts) for _ in of_text] for of_text in places]
+    judged = judge._judged([place for of_text in places for place in of_text])
+    return [[next(judged).verdict for _ in of_text] for of_text in places]
 
 
 def _span(culprit: Culprit, sentence: _Sentence, derivation: Derivation | None) -> Span:

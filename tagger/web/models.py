@@ -4,31 +4,20 @@ import re
 from collections.abc import Callable, Iterable
 from itertools import groupby
 from multiprocessing.pool import ThreadPool  # unlike an executor, it does not delay Ctrl-C
-from typing import Any, NamedTuple, TypeVar
+from typing import TypeVar
 
-from classify.judging import Judge
-from classify.verdict import Span, Verdict
+from classify.judging import Judge, Judged
+from classify.verdict import Span
 from tagger.languages import LANGUAGES
 from tagger.profile import Profile
 from tagger.tagging import Tagger
 from tagger.text import Sentence, sentences
-from tsg.derivation import Derivation
 from tsg.errors import InputError
-from tsg.tokens import token_spans
 
 Result = TypeVar("Result")
 
 _TURN = 3000  # characters
 _ERROR_KIND = re.compile(r"E:([^,]+)")
-
-
-class Judged(NamedTuple):
-    verdict: Verdict
-    derivation: Derivation | None  # None unless the verdict's status is "ok"
-
-    def to_record(self) -> dict[str, Any]:
-        parse = self.derivation and self.derivation.to_record()
-        return self.verdict.to_record() | {"derivation": parse}
 
 
 def error_kinds(span: Span) -> list[str]:
@@ -76,15 +65,12 @@ class Models:
             for result in self._thread.apply(lambda some: list(work(some)), [turn])
         ]
 
-    def _judged(self, found: list[Sentence]) -> list[Judged]:
-        verdicts = list(map(_placed, self._judge.sentences(each.text for each in found), found))
-        tokens = (token_spans(each.sentence)[0] for each in verdicts if each.status == "ok")
-        parses = iter(self._judge.classifier.extractor.analyzer.analyze(tokens).beam_derivations)
-        return [Judged(each, next(parses) if each.status == "ok" else None) for each in verdicts]
+    def _judged(self, found: list[Sentence]) -> Iterable[Judged]:
+        return map(_placed, self._judge.with_derivations(each.text for each in found), found)
 
 
-def _placed(verdict: Verdict, sentence: Sentence) -> Verdict:
+def _placed(judged: Judged, sentence: Sentence) -> Judged:
     """With offsets into the whole text."""
-    at = sentence.start
+    verdict, at = judged.verdict, sentence.start
     spans = [span._replace(start=at + span.start, end=at + span.end) for span in verdict.spans]
-    return verdict._replace(start=at, spans=spans)
+    return judged._replace(verdict=verdict._replace(start=at, spans=spans))

@@ -3,6 +3,7 @@
 import json
 import re
 from html import unescape
+from unittest import mock
 
 import pytest
 
@@ -66,6 +67,13 @@ def test_verdicts_point_into_the_text_and_have_their_own_derivations(client, jud
     worst = bad["spans"][0]
     assert "have" in text[worst["start"] : worst["end"]] == worst["text"]
     assert set(worst["fragments"]) <= set(bad["derivation"]["fragments"])
+
+
+def test_a_judged_sentence_is_parsed_once(client, judge):
+    parser = judge.classifier.extractor.analyzer.beam_parser
+    with mock.patch.object(parser, "parse_batch", wraps=parser.parse_batch) as parse:
+        client.post("/api/judge", json={"text": "We left. It rained."})
+    assert sum(len(call.args[0]) for call in parse.call_args_list) == 2
 
 
 def test_search_items_and_documents(client, library):
