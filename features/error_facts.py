@@ -14,8 +14,8 @@ import numpy as np
 from features import error_reach, error_spelling
 from features.headed_tree import FUNCTION_TAGS
 from features.tree_grammar import FINITE_TAGS
-from features.tree_scores import head_token_scores
-from features.word_features import class_logprobs, encoded_text, word_fits
+from features.tree_scores import head_token_scores, token_measures
+from features.word_features import class_fits, encoded_text, word_fits
 from features.word_model import english
 from features.word_vocabulary import Text
 from tsg import head_model_steps as step
@@ -116,14 +116,12 @@ def _word_facts(batch: Batch) -> Facts:
 
 
 def _word_scores(batch: Batch, text: Text) -> Facts:
-    vocabulary = english().vocabulary
-    near, full = batch.shared(class_logprobs)
-    chance = np.log(vocabulary.class_counts / vocabulary.counts.sum())[text.classes]
+    near, far = class_fits(batch)
     fit, expected = batch.shared(word_fits)
     onward = fit + np.roll(fit, -1) + np.roll(fit, -2) * (np.roll(text.words, -1) != 0)
     return {
-        "near": _levels(near - chance),
-        "far": _levels(full - near, 0.5),
+        "near": _levels(near),
+        "far": _levels(far, 0.5),
         "fit": _levels(fit),
         "fit_on": _levels(onward * (text.words != 0), 1.5),
         "seen": _levels(np.log1p(english().pairs.seen(text))),
@@ -145,13 +143,13 @@ def _tree_facts(batch: Batch, text: Text) -> Facts:
 
 
 def _head_scores(scores: TokenScores) -> Facts:
-    gains = {name: scores.logprobs[name] - scores.baselines[name] for name in scores.logprobs}
+    measures = token_measures(scores)
     return {
-        "word_gain": _levels(gains["word"]),
-        "tag_gain": _levels(gains["tag"], 0.7),
-        "tag_fit": _levels(scores.baselines["word"] - scores.unigrams),
-        "shape_gain": _levels(gains["head child"] + gains["dependent"]),
-        "tree_fit": _levels(sum(scores.logprobs.values()) - scores.unigrams, 1.5),
+        "word_gain": _levels(measures["word in context"]),
+        "tag_gain": _levels(measures["tag in context"], 0.7),
+        "tag_fit": _levels(measures["word under its tag"]),
+        "shape_gain": _levels(measures["structure in context"]),
+        "tree_fit": _levels(measures["tree over unigrams"], 1.5),
     }
 
 

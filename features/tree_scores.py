@@ -49,7 +49,7 @@ def head_scores(batch: Batch) -> Events:
         (0, sentences, gains / SENTENCE_NATS, 0, sizes),
         (1, sentences, gains / sizes, 0, sizes),
     ]
-    for measure, values in _measures(scores).items():
+    for measure, values in token_measures(scores).items():
         first_name = len(names)
         names += [f"{measure}, {summary}" for summary in (*SUMMARIES, *BIN_NAMES)]
         sums = np.add.reduceat(values, firsts)
@@ -80,7 +80,7 @@ def head_summaries(batch: Batch) -> Events:
     return Events(kept_names, *(field[is_kept[ids]] for field in (kept_ids, *fields)))
 
 
-def _measures(scores: TokenScores) -> dict[str, np.ndarray]:
+def token_measures(scores: TokenScores) -> dict[str, np.ndarray]:
     """Log ratios for each token; a low one means that its context makes it less likely."""
     gains = {name: scores.logprobs[name] - scores.baselines[name] for name in scores.logprobs}
     return {

@@ -29,9 +29,7 @@ MAX_MISSPELT_LENGTH = 25
 def context(batch: Batch) -> Events:
     """How well each word's class fits the two words before, and the gain from looking further."""
     vocabulary, text = english().vocabulary, batch.shared(encoded_text)
-    near, full = batch.shared(class_logprobs)
-    chance = np.log(vocabulary.class_counts / vocabulary.counts.sum())[text.classes]
-    fit, gain = near - chance, full - near
+    fit, gain = class_fits(batch)
     found = TokenEvents(text)
     gains = binned("far gain", gain, np.arange(-3, 3, 0.5))
     found.add(crossed(binned("near fit", fit, range(-4, 5)), gains))
@@ -117,6 +115,14 @@ def pairs(batch: Batch) -> Events:
     found.add(binned("word fit", fit, range(-7, 8)), reach=1)
     add_summaries(found, text, "word fit", fit)
     return found.events()
+
+
+def class_fits(batch: Batch) -> tuple[np.ndarray, np.ndarray]:
+    """Each word's class: its fit to the two words before, and the gain from looking further."""
+    vocabulary, text = english().vocabulary, batch.shared(encoded_text)
+    near, full = batch.shared(class_logprobs)
+    chance = np.log(vocabulary.class_counts / vocabulary.counts.sum())[text.classes]
+    return near - chance, full - near
 
 
 def word_fits(batch: Batch) -> tuple[np.ndarray, np.ndarray]:
