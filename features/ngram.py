@@ -18,7 +18,6 @@ from tsg.files import StrPath
 Sentences = Iterable[Sequence[str]]
 
 MAX_ORDER = 6
-PATIENCE = 100_000  # useless draws in a row, after which a length counts as out of reach
 
 
 class NgramModel:
@@ -57,31 +56,20 @@ class NgramModel:
 
     def sample(self, count: int, seed: int, max_length: int = 100) -> list[list[str]]:
         """Draw sentences of 1 to `max_length` known words."""
-        quota = np.full(max_length + 1, count)
-        quota[0] = 0
-        sentences = self._draw(quota, count, seed) if max_length else []
+        cumulative = np.exp(self.trie.logprob, dtype=np.float64).cumsum()
+        random = np.random.default_rng(seed)
+        stream = ngram_trie.sample(self.trie, cumulative, self.order, count, max_length, random)
+        words = np.array([""] * FIRST_WORD + self.words, object)[stream].tolist()
+        sentences = [words[start : end - 1] for start, end in _sentence_bounds(stream)]
         if len(sentences) < count:
             raise InputError(
                 f"the language model hardly ever ends a sentence within {max_length} words"
             )
         return sentences
 
-    def sample_lengths(self, lengths: Sequence[int], seed: int) -> list[list[str] | None]:
-        """Draw one sentence of each given length; None where the model hardly ever makes one."""
-        drawn = defaultdict(list)
-        for sentence in self._draw(np.bincount(np.array(lengths, int)), len(lengths), seed):
-            drawn[len(sentence)].append(sentence)
-        return [drawn[length].pop() if drawn[length] else None for length in lengths]
-
     def write_arpa(self, path: StrPath) -> None:
         """Write the model in ARPA format, compressed if the name says so."""
         ngram_arpa.write(path, self.words, self.trie.levels(self.order))
-
-    @classmethod
-    def from_arpa(cls, lines: Iterable[str], name: str) -> "NgramModel":
-        """Read the lines of an ARPA file; `name` is what messages call it."""
-        words, levels = ngram_arpa.read(lines, name)
-        return cls(words, len(levels), Trie.from_levels(levels))
 
     def to_arrays(self) -> storage.Arrays:
         """The whole model, for `tsg.storage`."""
@@ -96,15 +84,6 @@ class NgramModel:
     @cached_property
     def _symbols(self) -> dict[str, int]:
         return {word: symbol for symbol, word in enumerate(self.words, FIRST_WORD)}
-
-    def _draw(self, quota: np.ndarray, count: int, seed: int) -> list[list[str]]:
-        probabilities = np.exp(self.trie.logprob, dtype=np.float64)
-        random = np.random.default_rng(seed)
-        stream = ngram_trie.sample(
-            self.trie, probabilities.cumsum(), self.order, quota, count, PATIENCE, random
-        )
-        words = np.array([""] * FIRST_WORD + self.words, object)[stream].tolist()
-        return [words[start : end - 1] for start, end in _sentence_bounds(stream)]
 
 
 def usable_order(wanted: int | None, available: int) -> int:

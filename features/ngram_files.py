@@ -1,8 +1,7 @@
 """Users' language models: ARPA and binary files through kenlm, or text to estimate one from."""
 
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -22,7 +21,7 @@ MAX_PREAMBLE_LINES = 50  # of remarks, which some toolkits write above an ARPA f
 
 
 class KenlmModel:
-    """A model that kenlm has read. It answers as an `NgramModel` does."""
+    """A model that kenlm has read. It scores as an `NgramModel` does."""
 
     def __init__(self, content: np.ndarray, name: str) -> None:
         """`content` is the bytes of an ARPA or binary file, and `name` what messages call it."""
@@ -59,16 +58,6 @@ class KenlmModel:
             for tokens in token_lists(sentences)
         ]
 
-    @property
-    def words(self) -> list[str]:
-        return self._listed.words
-
-    def sample(self, count: int, seed: int, max_length: int = 100) -> list[list[str]]:
-        return self._listed.sample(count, seed, max_length)
-
-    def sample_lengths(self, lengths: Sequence[int], seed: int) -> list[list[str] | None]:
-        return self._listed.sample_lengths(lengths, seed)
-
     def to_arrays(self) -> storage.Arrays:
         return {"kenlm": self._content}
 
@@ -86,16 +75,6 @@ class KenlmModel:
                 state, following = following, state
             scores.append(score)
         return scores
-
-    @cached_property
-    def _listed(self) -> NgramModel:
-        """The same model with its n-grams listed, which kenlm cannot do."""
-        if self._content[: len(BINARY_MAGIC)].tobytes() == BINARY_MAGIC:
-            raise InputError(
-                f"{self._name} is a binary model, which can score sentences but not make them; "
-                "give its ARPA file or its training text"
-            )
-        return NgramModel.from_arpa(self._content.tobytes().decode().split("\n"), self._name)
 
 
 LanguageModel = NgramModel | KenlmModel

@@ -12,6 +12,7 @@ UNKNOWN, START, END = 0, 1, 2
 FIRST_WORD = 3
 ROOT, ABSENT = 0, -1
 MAX_REDRAWS = 100_000  # of one word; only a model that does not sum to one gets this far
+PATIENCE = 100_000  # useless sentences in a row, after which drawing stops
 
 
 class Level(NamedTuple):
@@ -150,34 +151,28 @@ def sample(
     trie: Trie,
     cumulative: np.ndarray,
     order: int,
-    quota: np.ndarray,
     count: int,
-    patience: int,
+    max_length: int,
     random: np.random.Generator,
 ) -> np.ndarray:
-    """Draw up to `count` sentences, at most `quota[n]` of them of n words, as one stream.
+    """Draw up to `count` sentences of 1 to `max_length` words, as one stream.
 
-    `cumulative` is the running sum of the nodes' probabilities. Drawing stops early when
-    `patience` sentences in a row were of no use.
+    `cumulative` is the running sum of the nodes' probabilities.
     """
     symbols, _, _, first_child = trie
-    stream = np.empty(len(quota), np.int32)
+    stream = np.empty(max_length + 1, np.int32)
     contexts = np.empty(order, np.int64)
-    longest = len(quota) - 1
     used = misses = 0
-    while count > 0 and misses < patience:
-        while quota[longest] == 0:
-            longest -= 1
-        if used + longest >= len(stream):
+    while count > 0 and misses < PATIENCE:
+        if used + max_length >= len(stream):
             stream = np.concatenate((stream, stream))
         _begin_sentence(contexts)
         misses += 1
-        for length in range(longest + 1):
+        for length in range(max_length + 1):
             symbol = stream[used + length] = _draw_word(trie, cumulative, contexts, random)
             if symbol == ABSENT:
                 misses += MAX_REDRAWS // 100  # as costly as many sentences
-            elif symbol == END and quota[length] > 0:
-                quota[length] -= 1
+            elif symbol == END and length > 0:
                 used += length + 1
                 count -= 1
                 misses = 0

@@ -10,6 +10,7 @@ import pytest
 
 from features.ngram import NgramModel
 from features.ngram_files import load_language_model, restore_language_model
+from features.ngram_trie import END
 from tsg import storage
 from tsg.errors import InputError
 
@@ -17,7 +18,6 @@ OPEN, CLOSE = object(), object()
 TINY = [["owls", "hunt"], ["mice", "hide"], ["owls", "hide", "mice"], ["hunt"]]
 MARKS = [["<s>", "owls", "</s>"], ["<unk>", "<UNK>", "\\<s>", "UNK"], ["owls", "<s>"]]
 
-# Not interpolated: after "tick", the listed "tock" is rarer than backing off would make it.
 BACKOFF_ARPA = f"""made by hand
 
 \\data\\
@@ -144,44 +144,17 @@ def test_samples_have_the_models_frequencies(order):
     assert_frequencies(samples, known_word_probabilities(model, [1, 2, 3]))
 
 
-def test_samples_of_given_lengths_have_the_models_frequencies():
-    model = NgramModel.estimate(TINY)
-    lengths = [3, 1, 3, 7] * 100 + [3] * 20_000
-    samples = model.sample_lengths(lengths, seed=2)
-    assert [len(sample) for sample in samples] == lengths
-    assert_frequencies(samples[400:], known_word_probabilities(model, [3]))
-
-
-def test_a_length_out_of_reach_gives_none():
-    long, short = NgramModel.estimate(TINY).sample_lengths([500, 2], seed=0)
-    assert long is None
-    assert len(short) == 2
-
-
 def test_the_seed_decides_the_samples():
     model = NgramModel.estimate(TINY)
     assert model.sample(50, seed=3) == model.sample(50, seed=3) != model.sample(50, seed=4)
-    assert model.sample(0, seed=3) == model.sample_lengths([], seed=3) == []
-
-
-def test_sampling_a_model_that_is_not_interpolated():
-    model = NgramModel.from_arpa(BACKOFF_ARPA.splitlines(), "clock")
-    expected = {
-        ("tick",): 0.8 * 0.45,
-        ("tock",): 0.2 * 2 / 3 * 0.25,
-        ("tick", "tick"): 0.8 * 0.45 * 0.45,
-        ("tick", "tock"): 0.8 * 0.1 * 0.25,
-        ("tock", "tick"): 0.2 * 2 / 3 * 0.25 * 0.45,
-        ("tock", "tock"): 0.2 * 2 / 3 * 0.5 * 0.25,
-    }
-    assert np.exp(model.logprobs(expected)) == pytest.approx(list(expected.values()), rel=1e-5)
-    assert_frequencies(model.sample(30_000, seed=0, max_length=2), expected)
+    assert model.sample(0, seed=3) == []
 
 
 def test_a_model_that_never_ends_a_sentence_is_refused():
-    endless = BACKOFF_ARPA.replace(f"{math.log10(0.25)}\t</s>", "-99\t</s>")
+    model = NgramModel.estimate(TINY)
+    model.trie.logprob[model.trie.symbol == END] = -np.inf
     with pytest.raises(InputError, match="hardly ever ends"):
-        NgramModel.from_arpa(endless.splitlines(), "clock").sample(1, seed=0, max_length=5)
+        model.sample(1, seed=0, max_length=5)
 
 
 @pytest.mark.parametrize("order", [2, 3, 6])
@@ -196,7 +169,7 @@ def test_kenlm_gives_our_scores_from_our_arpa_file(tmp_path, order):
 
 
 @pytest.mark.parametrize("name", ["model.arpa", "model.gz"])
-def test_an_arpa_file_scores_samples_and_is_stored_like_its_model(tmp_path, name):
+def test_an_arpa_file_scores_and_is_stored_like_its_model(tmp_path, name):
     pytest.importorskip("kenlm")
     model = NgramModel.estimate(MARKS + random_text(7, 200, 50))
     model.write_arpa(tmp_path / name)
@@ -208,9 +181,6 @@ def test_an_arpa_file_scores_samples_and_is_stored_like_its_model(tmp_path, name
         storage.save(tmp_path / "stored", "test", 1, {}, original.to_arrays())
         copies.append(restore_language_model(storage.load(tmp_path / "stored", "test", 1)[1]))
     for copy in copies:
-        assert copy.words == model.words
-        assert copy.sample(20, seed=0) == model.sample(20, seed=0)
-        assert copy.sample_lengths([4, 2], seed=0) == model.sample_lengths([4, 2], seed=0)
         for order in (1, 2, None, 5):
             expected = model.logprobs(queries, order)
             assert copy.logprobs(queries, order) == pytest.approx(expected, abs=1e-4)
@@ -252,15 +222,6 @@ def test_unusable_files_are_named(tmp_path, content, cause):
     (tmp_path / "mine").write_text(content)
     with pytest.raises(InputError, match=f"mine.*{cause}"):
         load_language_model(tmp_path / "mine")
-
-
-@pytest.mark.parametrize(
-    ("old", "new", "cause"),
-    [("\\end\\", "", "cut short"), ("tick tock", "tick tack", "line 14")],
-)
-def test_damaged_arpa_lines_are_named(old, new, cause):
-    with pytest.raises(InputError, match=cause):
-        NgramModel.from_arpa(BACKOFF_ARPA.replace(old, new).splitlines(), "clock")
 
 
 @pytest.mark.parametrize(
