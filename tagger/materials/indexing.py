@@ -65,7 +65,7 @@ def forget(index: StrPath, paths: Sequence[StrPath]) -> int:
         ledger.unname(database, (path for path in named if is_under(path, roots)))
         for file in gone:
             store.drop_file(database, str(file))
-        store.erase_dropped_words(database)
+        store.erase_traces(database)
     return len(gone)
 
 
@@ -84,7 +84,7 @@ def _survey(index: Path, paths: list[Path]) -> Survey:
         with schema.reading(index) as database:
             named, identities = ledger.named_paths(database), ledger.identities(database)
             files = set(map(Path, ledger.file_records(database)))
-    in_use = {folder for file in files for folder in file.parents}
+    in_use = ledger.folders_above(files)
     roots = {path: named.get(path, path not in files) for path in paths} or named
     survey = Survey(roots, {path: each for path, each in identities.items() if path in in_use})
     unknown = [path for path in paths if not (path in named or path in files or path in in_use)]
@@ -120,7 +120,7 @@ class _Update:
         with schema.transaction(self.database):
             ledger.restamp(self.database, self.touched)
             if self.report.files["changed"] or self.report.files["deleted"]:
-                store.erase_dropped_words(self.database)
+                store.erase_traces(self.database)
         return self.report
 
     def _note_paths(self) -> None:

@@ -53,3 +53,13 @@ def identities(database: sqlite3.Connection) -> dict[Path, str]:
 def put_identities(database: sqlite3.Connection, folders: Mapping[Path, str]) -> None:
     rows = [(str(path), identity) for path, identity in folders.items()]
     database.executemany("REPLACE INTO folders VALUES (?, ?)", rows)
+
+
+def drop_unused_identities(database: sqlite3.Connection) -> None:
+    """A folder with no indexed file needs none, and its name may be as private as its texts."""
+    unused = identities(database).keys() - folders_above(map(Path, file_records(database)))
+    database.executemany("DELETE FROM folders WHERE path = ?", [(str(path),) for path in unused])
+
+
+def folders_above(files: Iterable[Path]) -> set[Path]:
+    return {folder for file in files for folder in file.parents}

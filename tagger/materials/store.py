@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from tagger.materials import merit, words
 from tagger.materials.documents import Text
-from tagger.materials.ledger import FileRecord
+from tagger.materials.ledger import FileRecord, drop_unused_identities
 from tagger.materials.levels import overall_level
 from tagger.materials.schema import (
     ANY_ITEM,
@@ -85,8 +85,10 @@ def drop_file(database: sqlite3.Connection, path: str) -> list[int]:
     return documents
 
 
-def erase_dropped_words(database: sqlite3.Connection) -> None:
-    """FTS5 keeps the words of deleted rows, and their order, until it merges its parts."""
+def erase_traces(database: sqlite3.Connection) -> None:
+    """Leave nothing in the file of what was dropped."""
+    drop_unused_identities(database)
+    # FTS5 keeps the words of deleted rows, and their order, until it merges its parts.
     for unit in UNITS:
         database.execute(f"INSERT INTO {unit}_words ({unit}_words) VALUES ('optimize')")
 

@@ -155,6 +155,18 @@ def test_forgetting(site):
         forget(site.db, [site.folder / "a"])
 
 
+@pytest.mark.parametrize("how", ["forgotten", "deleted"])
+def test_the_name_of_a_folder_that_is_taken_out_cannot_be_read_from_the_file(site, how):
+    private = site.write("a/Zebedee/marks.txt", "He failed.").parent
+    site.index("a")
+    if how == "forgotten":
+        forget(site.db, [private])
+    else:
+        shutil.rmtree(private)
+        site.index()
+    assert b"Zebedee" not in site.db.read_bytes()
+
+
 @pytest.mark.parametrize("how", ["forgotten", "deleted", "changed"])
 def test_text_that_is_taken_out_cannot_be_read_from_the_file(site, how):
     private = site.write("a/marks.txt", "Zebedee failed. " * 2000)
