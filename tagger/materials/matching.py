@@ -49,13 +49,17 @@ def _found(unit: str, items: Sequence[Forms], wanted: Conditions) -> str:
     tests = [f"u{n}.item {_among(forms)} AND u{n}.id = u0.id" for n, forms in enumerate(items)]
     tests.append(f"u0.level {_in_range(wanted)}")
     merit = " + ".join(f"u{n}.merit" for n in range(len(items)))
-    if wanted.phrases:
+    has_forms = any(len(forms) > 1 for forms in items)
+    if wanted.phrases and has_forms:
+        # Each match would be looked up once a form. The plus keeps SQLite from doing just that.
+        tests.append(f"+u0.id IN (SELECT rowid FROM {unit}_words(:words))")
+    elif wanted.phrases:
         tables.insert(0, f"{unit}_words(:words) AS w")
         tests.append("u0.id = w.rowid")
         if unit == "document" and not wanted.items:
             merit = "-w.rank"  # BM25
     rows = f"FROM {' CROSS JOIN '.join(tables)} WHERE {' AND '.join(tests)}"
-    if any(len(forms) > 1 for forms in items):  # then a unit has a row for each form that it uses
+    if has_forms:  # then a unit has a row for each form that it uses
         return f"SELECT u0.id, max({merit}) {rows} GROUP BY u0.id"
     return f"SELECT u0.id, {merit} {rows}"
 

@@ -47,9 +47,9 @@ def phrases(query: str) -> list[Phrase]:
     return found
 
 
-def expression(wanted: Iterable[Phrase], operator: str = "AND") -> str:
+def expression(wanted: Iterable[Phrase]) -> str:
     """An FTS5 query. No word holds a double quote, so none can end its string."""
-    return f" {operator} ".join(f'"{" ".join(phrase)}"' for phrase in wanted)
+    return " AND ".join(f'"{" ".join(phrase)}"' for phrase in wanted)
 
 
 def occurrences(wanted: Sequence[Phrase], text: str) -> list[Span]:
