@@ -9,6 +9,7 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from threading import Lock
+from zipfile import ZipFile
 
 import platformdirs
 
@@ -53,8 +54,9 @@ def is_sample(index: Path) -> bool:
 
 def _sample_name() -> str:
     """Another model, corpus or install has another name, so no stale index is ever used."""
-    digest = hashlib.sha256()
-    for path in (bundled("default.tagger"), *sample_files()):
+    with ZipFile(bundled("default.tagger")) as model:  # its checksums save reading it
+        digest = hashlib.sha256(repr([each.CRC for each in model.infolist()]).encode())
+    for path in sample_files():
         digest.update(os.fsencode(path) + path.read_bytes())
     return f"sample-{FORMAT_VERSION}-{digest.hexdigest()[:16]}.db"
 
