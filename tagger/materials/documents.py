@@ -19,6 +19,7 @@ TEXT_FIELDS = ("text", "sentence", "content", "body", "pages", "paragraphs", "se
 _COMPRESSED = (".gz", ".xz", ".bz2")
 _HTML_HEAD_BYTES = 4096
 _AS_BROWSERS_READ = {"iso8859-1": "cp1252", "ascii": "cp1252", "gb2312": "gb18030"}
+_AS_BROWSERS_READ["utf-16"] = "utf-8"  # a page that was saved again, and kept its old declaration
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")  # which JSON and PDF can spell
 
 

@@ -110,6 +110,8 @@ def test_html_with_thousands_of_unclosed_tags(read):
         ("iso-8859-1", "cp1252", "It’s a café."),
         ("gb2312", "gbk", "朱镕基来了。"),
         ("x", "utf-8", "é"),
+        ("utf-16", "utf-8", "é"),
+        ("utf-16", "utf-16", "é"),
     ],
 )
 def test_html_names_its_own_encoding(read, declared, saved, text):
