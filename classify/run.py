@@ -100,7 +100,9 @@ def _parse_options(argv: cli.Arguments) -> argparse.Namespace:
 
 
 def _seed(text: str) -> int:
-    return 0 if text == "0" else cli.positive(text)
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of at least 0")
+    return int(text)
 
 
 @cli.command

@@ -48,6 +48,7 @@ def main(argv: cli.Arguments = None) -> None:
     from features.ngram_files import load_language_model
     from tsg.parallel import workers
 
+    check_not_input(export.names_path(args.output), [args.file, args.lm, args.grammar])
     model = args.lm and load_language_model(
         args.lm, tokenized=args.tokenized, encoding=args.encoding
     )

@@ -72,6 +72,7 @@ def _example(fields: dict[str, Any], partial: bool) -> Example:
     if not isinstance(fields.get("sentence"), str):
         raise InputError('expected an object such as {"sentence": "...", "gis": [[0, 4, "CC"]]}')
     sentence, gis, level = fields["sentence"], fields.get("gis"), fields.get("level")
+    level = None if level == "" else level  # an empty cell of a table
     language = fields.get("lang") or language_of(sentence)
     if language not in tuple(LANGUAGES):
         raise InputError(f'"lang" must be en or zh, not {language!r:.40}')
@@ -83,7 +84,7 @@ def _example(fields: dict[str, Any], partial: bool) -> Example:
         sentence,
         language,
         None if gis is None else tuple(sorted({_mark(each, sentence) for each in gis})),
-        None if level in (None, "") else read_level(level, language),
+        None if level is None else read_level(level, language),
         partial or fields.get("partial") is True,
         fields.get("automatic") is True,
         None if fields.get("passage") is None else str(fields["passage"]),

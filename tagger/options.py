@@ -1,6 +1,7 @@
 """The options that the tagger's commands share."""
 
 import argparse
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from tsg.cli import Options
@@ -43,6 +44,7 @@ def load_tagger(given: argparse.Namespace) -> "Tagger":
 
 
 def _share(text: str) -> float:
-    if not 0.05 <= float(text) < 1:
-        raise argparse.ArgumentTypeError(f"{text} is not from 0.05 to below 1")
-    return float(text)
+    with suppress(ValueError):
+        if 0.05 <= float(text) < 1:
+            return float(text)
+    raise argparse.ArgumentTypeError(f"{text!r} is not a number from 0.05 to below 1")

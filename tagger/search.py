@@ -14,7 +14,10 @@ from tsg.cli import Arguments, Options, command, note, positive
 
 @command
 def main(argv: Arguments) -> None:
-    given = _options().parse_args(argv)
+    options = _options()
+    given = options.parse_args(argv)
+    if given.list and (given.item or given.text):
+        options.error("--list counts every item, so it takes no --item or --text")
 
     from tagger.materials import views
     from tagger.materials.library import Library, Query

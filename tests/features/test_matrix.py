@@ -199,3 +199,11 @@ def test_a_dask_cluster_gives_the_same_matrix(tiny_grammar):
     with cluster, tsg.workers(scheduler=cluster.scheduler_address):
         remote = features_of(extractor, sentences)
     assert remote == features_of(extractor, sentences)
+
+
+def test_the_column_names_are_not_written_over_the_input(tmp_path, call):
+    source = tmp_path / "birds.names"
+    source.write_text("Barn owl\n")
+    done = call("features.extract", source, "-o", tmp_path / "birds", "--features=l", check=False)
+    assert "is also an input" in done.stderr
+    assert source.read_text() == "Barn owl\n"

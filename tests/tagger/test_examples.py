@@ -48,6 +48,7 @@ def test_chinese_levels_and_numeric_labels(tmp_path, level):
         ({"lang": ["fr"]}, "en or zh"),
         ({"sentence": None}, "expected an object"),
         ({"gis": None, "level": None}, "neither"),
+        ({"gis": None, "level": ""}, "neither"),
     ],
 )
 def test_a_bad_row_is_named_with_its_line(tmp_path, change, message):

@@ -4,11 +4,13 @@ import json
 import os
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from tagger import Tagger
 from tagger.materials import locations
 from tagger.materials.library import Library, Query
+from tsg import storage
 from tsg.sample_corpus import passages
 
 INDEX, SEARCH = "tagger.index", "tagger.search"
@@ -59,6 +61,7 @@ def test_mistakes(call):
 
     call(INDEX, "texts")
     assert "did you mean\n  Past progressive" in error(SEARCH, "--item", "past progresive")
+    assert "takes no --item" in call(SEARCH, "--list", "--item", "passive", check=False).stderr
     assert "there is no index at" in error(SEARCH, "--db", "typo.db")
     assert "is not a file" in error(INDEX, "texts", "--db", "texts")
     Path("texts").rename("moved")
@@ -87,6 +90,17 @@ def test_two_jobs_and_a_named_model_give_what_that_tagger_gives(call, tmp_path):
         expected = [(each.sentence, each.start, each.gis) for each in tagger.tag(document.text)]
         profiles = (each.profile for each in document.sentences)
         assert [(each.sentence, each.start, each.gis) for each in profiles] == expected
+
+
+def test_the_samples_index_is_not_kept_for_another_model(monkeypatch, tmp_path):
+    monkeypatch.setattr(locations, "sample_files", lambda: [tmp_path / "texts" / "ferry.md"])
+    monkeypatch.setattr(locations, "bundled", lambda name: tmp_path / "model")
+
+    def index_with(*weights):
+        storage.save(tmp_path / "model", "tagger", 1, {}, {"weights": np.array(weights)})
+        return locations.sample_index()
+
+    assert index_with(1, 2) == index_with(1, 2) != index_with(1, 3)
 
 
 @pytest.mark.parametrize("cache", ["off", "texts/ferry.md/cache"])
