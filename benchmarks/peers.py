@@ -27,6 +27,7 @@ from tsg.tree import Tree
 ALPHA = 10
 STOP = 0.9
 SWANSON_MAX_NODES = 255  # it keeps offsets within a tree in one byte
+SWANSON_NUMBERS_PER_RULE = 16  # it is as fast with any from 4 to 60
 _UNUSED_WORD = "_(unused)_"  # no token holds a round bracket
 
 Rule = tuple[str, tuple[str, ...]]
@@ -101,13 +102,15 @@ def _swanson_pack(trees: list[list[Tree]]) -> Iterator[bytes]:
     """Its input, from trees as pre-order nodes: the PCFG, hyperparameters, then the trees."""
     counts = Counter(_rule(node) for nodes in trees for node in nodes)
     totals = Counter(node.label for nodes in trees for node in nodes)
-    # Its hash is an XOR of rule numbers, which clusters badly if common rules have small ones.
-    counts = Counter(dict(random.Random(0).sample(list(counts.items()), len(counts))))
-    rule_ids = {rule: number for number, rule in enumerate(counts)}
+    # A rule's hash is its number, so consecutive numbers, as its own packer gives, fill one block
+    # of its hash table and make a sweep six times slower. We scatter them among unused numbers.
+    numbers = range(SWANSON_NUMBERS_PER_RULE * len(counts))
+    rule_ids = dict(zip(counts, random.Random(0).sample(numbers, len(counts)), strict=True))
     label_ids = {label: number for number, label in enumerate(totals)}
-    yield struct.pack(">Q", len(counts))
-    yield from (struct.pack(">d", count / totals[label]) for (label, _), count in counts.items())
-    yield from (struct.pack(">Q", label_ids[label]) for label, _ in counts)
+    probabilities, roots = [0.0] * len(numbers), [0] * len(numbers)
+    for rule, number in rule_ids.items():
+        probabilities[number], roots[number] = counts[rule] / totals[rule[0]], label_ids[rule[0]]
+    yield struct.pack(f">Q{len(numbers)}d{len(numbers)}Q", len(numbers), *probabilities, *roots)
     yield struct.pack(">Q", len(totals))
     yield struct.pack(">d", 1 - STOP) * len(totals) + struct.pack(">d", ALPHA) * len(totals)
     yield struct.pack(">Q", len(trees))
