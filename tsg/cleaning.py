@@ -9,6 +9,7 @@ from tsg.brackets import ROOT_LABELS, UNTAGGED, Node
 from tsg.tree import Tree
 
 _NOT_TEXT = frozenset(("-NONE-", "CODE", "SU", "-DFL-", "EDITED"))
+_EMPTY_MARK = (UNTAGGED, "-NONE-")
 _SYMBOL_TAGS = ("CD", "SYM", "LS", "NFP")
 _SYMBOL = re.compile(r"0|\*+")
 
@@ -59,7 +60,7 @@ class Cleaner:
                 cleaned += self._clean_preterminal(written, content) if known is None else known
                 continue
             label = self._labels.get(written) or self._clean_label(written)
-            if label in _NOT_TEXT or (content and content[0] == (UNTAGGED, "-NONE-")):
+            if label in _NOT_TEXT or (content and content[0] == _EMPTY_MARK):
                 continue
             children = self._clean_nodes(content)
             if not children:
@@ -111,7 +112,7 @@ def _phrase(label: str, children: list[Tree]) -> Tree:
     """Build a node, unless it would only repeat the label of its one child."""
     if len(children) == 1 and children[0].label == label:
         return children[0]
-    return Tree(label, tuple(children))
+    return tuple.__new__(Tree, (label, tuple(children)))  # twice as fast as calling Tree
 
 
 def _symbol_marked_as_empty(label: str, content: list[Node]) -> list[Tree]:
@@ -123,7 +124,7 @@ def _symbol_marked_as_empty(label: str, content: list[Node]) -> list[Tree]:
     return []
 
 
-def _with_leaves(tree: Tree, replacements: Iterator[leaves.Leaf]) -> Tree | None:
+def _with_leaves(tree: Tree, replacements: Iterator[leaves.TagAndWord]) -> Tree | None:
     """Replace the preterminals in order, dropping those whose new word is empty."""
     if tree.is_preterminal:
         tag, word = next(replacements)

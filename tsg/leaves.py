@@ -5,7 +5,7 @@ import re
 
 from tsg.tokens import normalize
 
-Leaf = tuple[str, str]  # tag, word
+TagAndWord = tuple[str, str]
 
 _MARKED_UP_BRACKETS = {
     **dict.fromkeys(("-LRB-", "<paren>"), ("-LRB-", "(")),
@@ -30,12 +30,12 @@ _QUOTE_TAGS = ('"', "``", "''")
 _PARTICLE_TAGS = ("RP", "RPX")
 
 
-def marked_up_bracket(word: str) -> Leaf | None:
+def marked_up_bracket(word: str) -> TagAndWord | None:
     """The real bracket that a CODE leaf stands for, if it is one."""
     return _MARKED_UP_BRACKETS.get(word)
 
 
-def repair_penn(tag: str, word: str) -> Leaf:
+def repair_penn(tag: str, word: str) -> TagAndWord:
     """Undo the escapes of a Penn-style corpus. An empty word means that the leaf should go."""
     tag = _PENN_TAGS.get(tag, tag)
     word = _ESCAPE.sub(lambda match: _ESCAPES.get(match[0]) or html.unescape(match[0]), word)
@@ -69,7 +69,7 @@ def depends_on_sentence(tag: str, word: str) -> bool:
     return word in _DOUBLE_QUOTES or tag == '"' or (tag, word) == (",", "?") or _is_split(word)
 
 
-def direct_quotes(leaves: list[Leaf]) -> list[Leaf]:
+def direct_quotes(leaves: list[TagAndWord]) -> list[TagAndWord]:
     """Give the words and tags of quotation marks their direction."""
     words = normalize([word for _, word in leaves])
     mended = []
@@ -84,7 +84,7 @@ def direct_quotes(leaves: list[Leaf]) -> list[Leaf]:
     return mended
 
 
-def restore_dashes(leaves: list[Leaf]) -> list[Leaf]:
+def restore_dashes(leaves: list[TagAndWord]) -> list[TagAndWord]:
     """MASC's (, ?) is a question mark before a closing quote or bracket, else a lost dash."""
     restored = []
     for leaf, (following, _) in zip(leaves, [*leaves[1:], ("''", "")], strict=True):
@@ -99,9 +99,9 @@ def _is_split(word: str) -> bool:
     return len(word) > 1 and "$" in (word[0], word[-1])
 
 
-def join_split_words(leaves: list[Leaf]) -> list[Leaf]:
+def join_split_words(leaves: list[TagAndWord]) -> list[TagAndWord]:
     """Put each split word together on the leaf of its main part, and empty the other leaves."""
-    joined: list[Leaf] = []
+    joined: list[TagAndWord] = []
     host = None
     for tag, word in leaves:
         part = word.strip("$") if _is_split(word) else word
