@@ -21,6 +21,7 @@ from tsg.files import StrPath, replacing
 Arrays = dict[str, np.ndarray]
 
 _HEADER = "header"
+_COMPRESSION_LEVEL = 5  # the usual 6 takes twice as long, for a grammar 2% smaller
 
 
 def save(
@@ -38,7 +39,7 @@ def save(
     with (
         replacing(path) as temporary,
         temporary.open("wb") as stream,
-        zipfile.ZipFile(stream, "w", method) as archive,
+        zipfile.ZipFile(stream, "w", method, compresslevel=_COMPRESSION_LEVEL) as archive,
     ):
         for name, array in arrays.items():
             _write_array(archive, name, array)
