@@ -1,17 +1,20 @@
 """A treebank as flat arrays, and the fragments that can be read off them."""
 
-from array import array
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import count
 
 import numpy as np
 
 from tsg import gibbs
 from tsg.errors import InputError
 from tsg.fragment_set import FragmentSet
+from tsg.jit import kernel
 from tsg.tree import Tree
 
 Leaf = tuple[str, str]  # a word and its tag
+_Kind = tuple[str, str | int]  # a node's label, and its word or how many children it has
 
 
 class Forest:
@@ -27,28 +30,22 @@ class Forest:
 
     @classmethod
     def from_trees(cls, trees: Iterable[Tree]) -> "Forest":
+        kinds, kind_of = _number_nodes(trees)
         labels: dict[str, int] = {}
-        leaves: dict[Leaf, int] = {}
-        rows = array("i")
-        for tree in trees:
-            stack: list[tuple[Tree | str, int, int]] = [(tree, len(rows) // 4, 0)]
-            while stack:
-                node, parent, position = stack.pop()
-                if isinstance(node, str) or not node.children:
-                    raise InputError(f"every word needs a tag, and every tag a word: {tree}")
-                label, children = node
-                leaf = -1
-                if len(children) == 1 and isinstance(children[0], str):
-                    leaf = leaves.setdefault((children[0], label), len(leaves))
-                else:
-                    here = len(rows) // 4
-                    for index in range(len(children) - 1, -1, -1):
-                        stack.append((children[index], here, index))
-                rows.extend((parent, position, labels.setdefault(label, len(labels)), leaf))
-        columns = np.array(rows, np.int32).reshape(-1, 4).T
-        parents, positions, node_labels = (column.astype(np.uint32) for column in columns[:3])
-        nodes = gibbs.Nodes(parents, positions, node_labels, parents != np.arange(len(parents)))
-        return cls(list(labels), list(leaves), nodes, columns[3].copy())
+        leaves: list[Leaf] = []
+        rows = []
+        for label, below in kinds:
+            number = labels.setdefault(label, len(labels))
+            if isinstance(below, str):
+                rows.append((number, len(leaves), 0))
+                leaves.append((below, label))
+            else:
+                rows.append((number, -1, below))
+        node_labels, leaf, arities = (column[kind_of] for column in np.array(rows, np.int32).T)
+        parents, positions = _link(arities)
+        free = parents != np.arange(len(parents))
+        nodes = gibbs.Nodes(parents, positions, node_labels.astype(np.uint32), free)
+        return cls(list(labels), leaves, nodes, leaf)
 
     def relabelled(self, labels: list[str], label: np.ndarray) -> "Forest":
         nodes = self.nodes._replace(label=label.astype(np.uint32))
@@ -57,6 +54,11 @@ class Forest:
     @property
     def is_root(self) -> np.ndarray:
         return self.nodes.parent == np.arange(len(self.leaf))
+
+    def deeper_than(self, levels: int) -> np.ndarray:
+        """The numbers of the trees that have more levels than this below their roots."""
+        nodes = np.flatnonzero(_depths(self.nodes.parent) > levels)
+        return np.unique(np.searchsorted(np.flatnonzero(self.is_root), nodes, "right") - 1)
 
     @cached_property
     def arity(self) -> np.ndarray:
@@ -102,3 +104,46 @@ class Forest:
         symbols[places[:-1][has_word] + 1] = len(self.labels) + self.leaf[nodes[has_word]]
         bounds = np.append(places[self.fragment_starts(spelt)], places[-1])
         return FragmentSet(symbols, arities, weights, bounds)
+
+
+def _number_nodes(trees: Iterable[Tree]) -> tuple[list[_Kind], np.ndarray]:
+    """The kinds of node as they first occur, and each node's number among them."""
+    numbers: dict[_Kind, int] = defaultdict(count().__next__)
+    kind_of = []
+    for tree in trees:
+        stack: list = [tree]
+        try:
+            while stack:
+                node = stack.pop()
+                children = node.children
+                if len(children) > 1:
+                    below = len(children)
+                    stack += children[::-1]
+                elif not isinstance(below := children[0], str):
+                    stack.append(below)
+                    below = 1
+                kind_of.append(numbers[node.label, below])
+        except (AttributeError, IndexError):  # a word among phrases, or a node with no children
+            raise InputError(f"every word needs a tag, and every tag a word: {tree}") from None
+    return list(numbers), np.array(kind_of, np.int32)
+
+
+@kernel
+def _link(arities: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each node's parent, and its position among its sisters."""
+    parents, positions = np.empty(len(arities), np.uint32), np.empty(len(arities), np.uint32)
+    due = [(0, 0)][:0]  # the places that nodes to come will fill, the next on top
+    for node in range(len(arities)):
+        parents[node], positions[node] = due.pop() if due else (node, 0)
+        for position in range(arities[node] - 1, -1, -1):
+            due.append((node, position))
+    return parents, positions
+
+
+@kernel
+def _depths(parents: np.ndarray) -> np.ndarray:
+    depths = np.zeros(len(parents), np.int32)
+    for node, parent in enumerate(parents):
+        if parent != node:
+            depths[node] = depths[parent] + 1
+    return depths

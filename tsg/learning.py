@@ -19,7 +19,8 @@ from tsg.grammar import Grammar, sentence_key
 from tsg.head_model import HeadModel
 from tsg.heads import HeadRules
 from tsg.lexicon import Lexicon
-from tsg.parallel import in_background, sharing, starting_workers
+from tsg.limits import MAX_DEPTH
+from tsg.parallel import in_background, sharing
 from tsg.recipe import Recipe
 from tsg.subcategories import split_labels
 from tsg.substitution import ROOT, SubstitutionGrammar, plain_label
@@ -46,12 +47,12 @@ def learn(
     trees = [_rooted(tree) for tree in trees]
     if not trees:
         raise InputError("there are no trees to learn from")
-    with starting_workers(_load_kernels, recipe.chains):
-        plain = Forest.from_trees(trees)
-        tokens = int(np.count_nonzero(plain.leaf >= 0))
-        recipe = recipe.sized_for(tokens)
-        forest = _forest_to_sample(trees, plain, recipe, head_rules)
-        rules = count_rules(plain)
+    plain = Forest.from_trees(trees)
+    if len(too_deep := plain.deeper_than(MAX_DEPTH)):
+        raise InputError(f"tree {too_deep[0] + 1:,} is more than {MAX_DEPTH} levels deep")
+    tokens = int(np.count_nonzero(plain.leaf >= 0))
+    recipe = recipe.sized_for(tokens)
+    forest = _forest_to_sample(trees, plain, recipe, head_rules)
     if checkpoint and resume:
         chains = load_chains(checkpoint, forest, recipe)
     else:
@@ -62,7 +63,7 @@ def learn(
 
     counts = count_fragments(forest, chains, recipe)
     arrays = storage.nest("lexicon", lexicon.to_arrays())
-    for name, source, counted in (("tsg", forest, counts), ("pcfg", plain, rules)):
+    for name, source, counted in (("tsg", forest, counts), ("pcfg", plain, count_rules(plain))):
         fragments = with_unknown_words(counted, source, lexicon)
         arrays |= storage.nest(
             name, SubstitutionGrammar(source.labels, lexicon, fragments).to_arrays()
@@ -95,7 +96,8 @@ def _forest_to_sample(
     if recipe.splits:
         forest = split_labels(forest, recipe.splits, recipe.seed)
     # A word seen once stands for unknown words, so it stays out of larger fragments as they do.
-    words = np.unique([word for word, _ in forest.leaves], return_inverse=True)[1]
+    numbers: dict[str, int] = {}
+    words = np.array([numbers.setdefault(word, len(numbers)) for word, _ in forest.leaves])
     is_word = forest.leaf >= 0
     tokens = words[forest.leaf[is_word]]
     forest.nodes.free[is_word] &= np.bincount(tokens)[tokens] > 1
@@ -140,18 +142,16 @@ def _other_models(
 def _run_chains(
     forest: Forest, recipe: Recipe, chains: list[Chain], checkpoint: StrPath | None
 ) -> list[Chain]:
-    with sharing(_run_stage, (forest, recipe), len(chains)) as run:
+    """Run in stages. Each stage's result is saved while the workers are busy with the next."""
+    with sharing(_run_stage, (forest, recipe), len(chains), releases_gil=True) as run:
         for sweep in progress(range(chains[0].sweeps_done + 1, recipe.iterations + 1), "sweeps"):
             if (recipe.iterations - sweep) % _SWEEPS_PER_STAGE == 0:
-                chains = list(run((number, chain, sweep) for number, chain in enumerate(chains)))
-                if checkpoint:
+                tasks = [(number, chain, sweep) for number, chain in enumerate(chains)]
+                next_chains = in_background(list[Chain], run(tasks))
+                if checkpoint and chains[0].sweeps_done:
                     save_chains(checkpoint, forest, recipe, chains)
+                chains = next_chains()
     return chains
-
-
-def _load_kernels() -> None:
-    """A process spends a second on its first kernel, whichever that is."""
-    count_rules(Forest.from_trees([Tree(ROOT, ("word",))]))
 
 
 def _run_stage(shared: tuple[Forest, Recipe], stage: tuple[int, Chain, int]) -> Chain:

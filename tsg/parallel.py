@@ -29,7 +29,7 @@ _unpacking = threading.Lock()
 
 @contextmanager
 def workers(jobs: int = 1, scheduler: str | None = None) -> Iterator[None]:
-    """Spread the work done inside over `jobs` processes, or over a Dask scheduler's workers."""
+    """Spread the work done inside over `jobs` cores, or over a Dask scheduler's workers."""
     if jobs == 1 and scheduler is None and _jobs_in_force() == 1:
         yield
         return
@@ -78,11 +78,16 @@ def batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
 
 @contextmanager
 def sharing(
-    function: Callable[[Shared, Item], Result], shared: Shared, task_count: int
+    function: Callable[[Shared, Item], Result],
+    shared: Shared,
+    task_count: int,
+    *,
+    releases_gil: bool = False,
 ) -> Iterator[Callable[[Iterable[Item]], Iterator[Result]]]:
     """Give a `map` of `function(shared, item)`, for calls that have at least `task_count` items.
 
-    A worker unpacks `shared` once for all those calls.
+    A worker unpacks `shared` once for all those calls. On one machine, a function that
+    `releases_gil` runs in threads, which need neither starting up nor copies.
     """
     jobs = _jobs_in_force()
     if min(jobs, task_count) < 2:  # one core, or too little work to repay starting others
@@ -90,31 +95,18 @@ def sharing(
         return
     import joblib
 
-    packed, name = _pack(shared), uuid.uuid4().hex
+    prefer = "threads" if releases_gil else None
+    if getattr(joblib.parallel.get_active_backend(prefer)[0], "uses_threads", False):
+        task, arguments = function, [shared]
+    else:
+        task, arguments = _run, [function, uuid.uuid4().hex, _pack(shared)]
 
     def map_over(items: Iterable[Item]) -> Iterator[Result]:
         for some in batched(items, _ROUND * jobs):
-            yield from parallel(joblib.delayed(_run)(function, name, packed, item) for item in some)
+            yield from parallel(joblib.delayed(task)(*arguments, item) for item in some)
 
-    with joblib.Parallel(return_as="generator", batch_size=1) as parallel:
+    with joblib.Parallel(jobs, prefer=prefer, return_as="generator", batch_size=1) as parallel:
         yield map_over
-
-
-@contextmanager
-def starting_workers(prepare: Callable[[], object], task_count: int) -> Iterator[None]:
-    """Have the workers for so many tasks call `prepare`, while this process does what is inside."""
-    count = min(_jobs_in_force(), task_count)
-    if count < 2:
-        yield
-        return
-    import joblib
-
-    calls = [joblib.delayed(prepare)()] * count
-    started = joblib.Parallel(return_as="generator", batch_size=1)(calls)
-    try:
-        yield
-    finally:
-        list(started)
 
 
 def in_background(function: Callable[..., Result], *arguments: Any) -> Callable[[], Result]:

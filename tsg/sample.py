@@ -3,12 +3,14 @@
 With no TREEBANK it learns from the bundled sample corpus; "-" is standard input.
 """
 
+import gc
 from argparse import Namespace
 from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tsg.cli import Arguments, Options, command, note, positive
+from tsg.collector import collector_paused
 from tsg.files import bundled, read_lines
 from tsg.recipe import Recipe
 from tsg.sample_corpus import TREES
@@ -92,7 +94,9 @@ def main(argv: Arguments) -> None:
         skip_bad=args.skip_bad,
         notify=note,
     )
-    trees = [tree for document in documents for tree in document.trees]
+    with collector_paused():
+        trees = [tree for document in documents for tree in document.trees]
+        gc.freeze()  # the trees stay to the end, so the collector need never search them
     raw = (tokenize(line) for path in args.text for line in read_lines(path, args.encoding))
     checkpoint = Path(f"{args.output}.checkpoint")
     resume = args.resume and checkpoint.exists()
@@ -108,7 +112,7 @@ def main(argv: Arguments) -> None:
             resume=resume,
         )
     grammar.save(args.output)
-    checkpoint.unlink()
+    checkpoint.unlink(missing_ok=True)
     _report(grammar)
     print(f"\nWrote {args.output}: {len(grammar.tsg):,} fragments from {len(trees):,} trees.")
 

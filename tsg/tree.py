@@ -106,8 +106,15 @@ class Tree(NamedTuple):
 
     @classmethod
     def from_nltk(cls, tree: nltk.Tree) -> Tree:
-        children = [child if isinstance(child, str) else cls.from_nltk(child) for child in tree]
-        return cls(str(tree.label()), tuple(children))
+        # No recursion, so that a tree of any depth gets as far as the check of its depth.
+        nodes = [tree]
+        for node in nodes:
+            nodes.extend(child for child in node if not isinstance(child, str))
+        built: dict[int, Tree] = {}
+        for node in reversed(nodes):
+            children = [child if isinstance(child, str) else built[id(child)] for child in node]
+            built[id(node)] = cls(str(node.label()), tuple(children))
+        return built[id(tree)]
 
 
 def escape_brackets(word: str) -> str:

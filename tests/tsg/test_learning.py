@@ -2,6 +2,7 @@ import itertools
 import json
 import math
 
+import nltk
 import numpy as np
 import pytest
 
@@ -10,6 +11,7 @@ from tsg import learning, storage, subcategories
 from tsg.binarize import binarize
 from tsg.forest import Forest
 from tsg.heads import HeadRules
+from tsg.limits import MAX_DEPTH
 from tsg.tree import Tree
 
 
@@ -43,6 +45,39 @@ def test_the_pcfg_has_the_treebanks_relative_frequencies(toy_grammar):
 def test_training_trees_come_back_in_their_own_labels(toy_trees, recipe):
     parser = tsg.Parser(tsg.learn(toy_trees, recipe))
     assert [parser.parse(tree.leaves()).tree for tree in toy_trees] == toy_trees
+
+
+def test_a_forest_holds_its_trees_in_pre_order(toy_trees):
+    forest = Forest.from_trees(toy_trees)
+    nodes = [node for tree in toy_trees for node in tree.subtrees()]
+    assert [forest.labels[label] for label in forest.nodes.label] == [n.label for n in nodes]
+    assert list(itertools.compress(nodes, forest.is_root)) == toy_trees
+    for index in np.flatnonzero(~forest.is_root):
+        parent, position = forest.nodes.parent[index], forest.nodes.position[index]
+        assert nodes[parent].children[position] is nodes[index]
+    tagged = [pair for tree in toy_trees for pair in tree.tagged()]
+    assert [forest.leaves[leaf] for leaf in forest.leaf if leaf >= 0] == tagged
+
+
+@pytest.mark.parametrize("text", ["(S (NP) (V go))", "(S we (V go))", "(S (N we) go)", "(S we go)"])
+def test_a_word_without_a_tag_or_a_tag_without_a_word_is_refused(text):
+    with pytest.raises(tsg.InputError, match="every word needs a tag"):
+        tsg.learn([Tree.from_string(text)])
+
+
+@pytest.mark.parametrize("kind", [Tree, nltk.Tree])
+def test_built_trees_have_the_depth_limit_of_files(toy_trees, kind):
+    def nested(depth):
+        tree = "word"
+        for _ in range(depth):
+            tree = kind("X", (tree,))
+        return tree
+
+    grammar = tsg.learn([nested(MAX_DEPTH)], tsg.Recipe(iterations=1))
+    assert grammar.was_trained_on(["word"])
+    for depth in (MAX_DEPTH + 1, 5000):
+        with pytest.raises(tsg.InputError, match=f"tree 2 is more than {MAX_DEPTH} levels deep"):
+            tsg.learn([toy_trees[0], nested(depth), toy_trees[1]])
 
 
 def test_a_spinal_start_joins_each_phrase_to_its_head():
