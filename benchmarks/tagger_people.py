@@ -16,9 +16,8 @@ from sklearn.metrics import f1_score
 from benchmarks import profiling_sets
 from benchmarks.corpora import benchmark_options, print_table
 from benchmarks.tagger_tables import add_settings, settings_of
-from tagger.examples import Example, Mark, deal, read_examples
+from tagger.examples import Example, deal, read_examples
 from tagger.languages import RANKS, SCALES
-from tagger.profile import Profile
 from tagger.tagging import Tagger
 from tagger.text import Sentence
 from tagger.training import Settings, train
@@ -26,7 +25,6 @@ from tsg.cli import Arguments, command, note
 from tsg.files import read_lines
 
 MOST_SPANS = 3  # that may be predicted for a sentence of AllSet
-PARTNER_SUPPORT = 0.6
 
 
 def allset(corpora: Path, part: str, settings: Settings) -> None:
@@ -39,27 +37,13 @@ def allset(corpora: Path, part: str, settings: Settings) -> None:
     scored, *taught = folds if part == "test" else folds[1:]
     tagger = train([row for fold in taught for row in fold], settings, notify=note)
     tagger.threshold = 0.001
-    profiles = list(tagger.profiles(Sentence(row.sentence, "zh", 0) for row in scored))
-    marked = sum(len(row.gis) for row in scored)
-    shares = []
-    for support in 0, PARTNER_SUPPORT:
-        guesses = (best_spans(profile, support) for profile in profiles)
-        right = sum(len(set(row.gis) & best) for row, best in zip(scored, guesses, strict=True))
-        shares.append(100 * right / marked)
-    header = ["Sentences", "Marked spans", "% found, by score", "with partners' support"]
-    print_table(header, [[len(scored), marked, *shares]])
-
-
-def best_spans(profile: Profile, support: float) -> set[Mark]:
-    """AllSet marks each half of 不管…都 apart, so a span may gain from another of its item."""
-    found = nlargest(40, zip(profile.scores, profile.gis, strict=True))
-
-    def merit(score: float, mark: Mark) -> float:
-        start, end, label = mark
-        partners = (s for s, m in found if m[2] == label and (m[1] <= start or end <= m[0]))
-        return score + support * min(max(partners, default=0), 2 * score)
-
-    return {mark for _, mark in nlargest(MOST_SPANS, found, key=lambda each: merit(*each))}
+    profiles = tagger.profiles(Sentence(row.sentence, "zh", 0) for row in scored)
+    right, marked = 0, sum(len(row.gis) for row in scored)
+    for row, profile in zip(scored, profiles, strict=True):
+        best = nlargest(MOST_SPANS, zip(profile.scores, profile.gis, strict=True))
+        right += sum(mark in row.gis for _, mark in best)
+    header = ["Sentences", "Marked spans", "% found"]
+    print_table(header, [[len(scored), marked, 100 * right / marked]])
 
 
 def particles(corpora: Path) -> None:

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from functools import cache
 from statistics import fmean
 from typing import Any
 
 from features.span_templates import TokenTable
 
 FACTS = (
-    *("character", "word", "level", "shape", "kind", "class", "place", "echo", "comma"),
+    *("character", "word", "level", "shape", "kind", "class", "place", "echo", "comma", "function"),
     *("word_before", "word_after", "kind_before", "kind_after", "class_before", "class_after"),
     *("marker_before", "marker_after", "opener", "closer", "link_before", "link_after"),
     *("cue_before", "cue_after", "stop"),
@@ -48,16 +49,18 @@ class ChineseReader:
             entries = [self._entry("".join(word)) for word in words]
             origin = len(rows)
             for number, (word, around) in enumerate(zip(words, _around(entries), strict=True)):
-                text, level, kind, word_class, _ = entries[number]
+                text, level, kind, word_class, cost = entries[number]
+                function = text if cost < _MARKER_COST or _is_function_kind(kind) else ""
                 is_break = "P" in (kind, entries[number - 1][2])
                 for place, character in enumerate(word):
                     at = len(rows) - origin
                     earlier = characters[max(at - 4, 0) : at]
                     echo = "".join("01"[character == other] for other in reversed(earlier))
                     shape = "0" if character in _NUMERALS else character
-                    own = (character, text, str(level), shape, kind, word_class)
+                    position = f"{place}/{len(word)}"
+                    own = (character, text, str(level), shape, kind, word_class, position)
                     comma = "，" * (character in "，；：")
-                    rows.append((*own, f"{place}/{len(word)}", echo.rstrip("0"), comma, *around))
+                    rows.append((*own, echo.rstrip("0"), comma, "" if place else function, *around))
                     depths.append(-1 if at == 0 else 2 if place else 0 if is_break else 1)
             measures.append(_measures([entry for entry in entries if entry[2] != "P"] or entries))
         return TokenTable.from_rows(rows, depths, list(map(len, texts))), measures
@@ -93,6 +96,11 @@ def cheapest_split(
     return words[::-1]
 
 
+@cache
+def _is_function_kind(kind: str) -> bool:
+    return not _FUNCTION_KINDS.isdisjoint(kind.split("/"))
+
+
 def _around(entries: list[tuple[str, int, str, str, float]]) -> list[tuple[str, ...]]:
     """Each word's facts from `word_before` to `stop`.
 
@@ -107,7 +115,7 @@ def _around(entries: list[tuple[str, int, str, str, float]]) -> list[tuple[str, 
             edge = edge if edge and neighbour[2] != "P" else entry[0]
             side.append((neighbour[0], neighbour[2], neighbour[3], marker, edge, link, cue[1]))
             link = entry[0] if "conjunction" in entry[2] else link
-            if not _FUNCTION_KINDS.isdisjoint(entry[2].split("/")):
+            if _is_function_kind(entry[2]):
                 cue = max(cue, (entry[4], entry[0]))
             neighbour, marker = entry, entry[0] if entry[4] < _MARKER_COST else marker
         sides.append(side)

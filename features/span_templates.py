@@ -7,6 +7,9 @@ A template joins atoms with spaces, as in `tag@first-1 word@last width`. An atom
     FACT@top               its value at the token after the span's shallowest inner gap
     width                  1, 2, 3, 4, 5-6, 7-10 or more tokens
     edges                  whether each edge of the span is shallower than every gap inside it
+
+`FACT@before` and `FACT@after` stand alone. Each gives a feature for every value among the fact's
+nearest few that are not empty, on that side of the span, and key 0 in the columns left over.
 """
 
 import re
@@ -21,6 +24,7 @@ from tsg.jit import inlined, kernel
 _FIRST, _LAST, _ALL, _TOP, _WIDTH, _EDGES, _END = range(7)
 _PLACES = {"first": _FIRST, "last": _LAST, "all": _ALL, "top": _TOP}
 _ATOM = re.compile(r"(\w+)@(first|last|all|top)([+-]\d)?")
+_BAG_SIZE = 12
 _WIDTH_BINS = np.array([0, 1, 2, 3, 4, 4, 5, 5, 5, 5, 6], np.uint64)
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 
@@ -50,22 +54,31 @@ class Templates:
 
     def __init__(self, templates: Sequence[str], fact_names: Sequence[str]) -> None:
         groups: tuple[list[str], ...] = [], [], []
+        self._bags: dict[str, list[tuple[int, np.uint64]]] = {"before": [], "after": []}
         for template in templates:
+            fact, _, side = template.partition("@")
+            if side in self._bags:
+                self._bags[side].append((fact_names.index(fact), name_keys([template])[0]))
+                continue
             places = {atom.partition("@")[2][:4] for atom in template.split()}
             groups[0 if places == {"firs"} else 1 if places == {"last"} else 2].append(template)
         self._start, self._end, self._joint = (_compile(group, fact_names) for group in groups)
 
     def start_keys(self, table: TokenTable, firsts: np.ndarray) -> np.ndarray:
-        return _keys(*table, *self._start, firsts, firsts)
+        keys = _keys(*table, *self._start, firsts, firsts)
+        bags = [_bag(table, *bag, firsts, -1) for bag in self._bags["before"]]
+        return np.hstack([keys, *bags]) if bags else keys
 
     def end_keys(self, table: TokenTable, lasts: np.ndarray) -> np.ndarray:
-        return _keys(*table, *self._end, lasts, lasts)
+        keys = _keys(*table, *self._end, lasts, lasts)
+        bags = [_bag(table, *bag, lasts, 1) for bag in self._bags["after"]]
+        return np.hstack([keys, *bags]) if bags else keys
 
     def joint_keys(self, table: TokenTable, firsts: np.ndarray, lasts: np.ndarray) -> np.ndarray:
         return _keys(*table, *self._joint, firsts, lasts)
 
     def keys(self, table: TokenTable, firsts: np.ndarray, lasts: np.ndarray) -> np.ndarray:
-        """A row for each span, and a column for each template."""
+        """A row for each span, and a column for each template; a bag has several."""
         ends = self.start_keys(table, firsts), self.end_keys(table, lasts)
         return np.hstack([*ends, self.joint_keys(table, firsts, lasts)])
 
@@ -82,6 +95,21 @@ def _compile(templates: Sequence[str], fact_names: Sequence[str]) -> tuple[np.nd
         atoms.append((_END, 0, 0))
     sequences = np.array(sorted({fact for place, fact, _ in atoms if place == _ALL}), np.int64)
     return np.array(atoms, np.int64).reshape(-1, 3), name_keys(templates), sequences
+
+
+def _bag(
+    table: TokenTable, fact: int, seed: np.uint64, tokens: np.ndarray, step: int
+) -> np.ndarray:
+    """For each token, the keys of the values that are met by stepping away from it in its text."""
+    ends = table.lengths.cumsum()
+    places = np.r_[-1, np.flatnonzero(table.facts[:, fact]), ends[-1]]  # both ends are in no text
+    nearest = places.searchsorted(tokens + (step > 0)) - (step < 0)
+    met = places.take(nearest[:, None] + step * np.arange(_BAG_SIZE), mode="clip")
+    texts = ends.searchsorted(tokens, side="right")[:, None]
+    is_inside = (ends[texts] - table.lengths[texts] <= met) & (met < ends[texts])
+    keys = np.sort((table.facts[met * is_inside, fact] ^ seed) * is_inside)
+    keys[:, 1:][keys[:, 1:] == keys[:, :-1]] = 0
+    return keys
 
 
 @inlined

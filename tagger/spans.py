@@ -87,6 +87,17 @@ def all_spans(lengths: Sequence[int] | np.ndarray) -> tuple[np.ndarray, np.ndarr
     return firsts, firsts + np.arange(len(firsts)) - np.repeat(np.cumsum(widths) - widths, widths)
 
 
+def span_numbers(firsts: np.ndarray, lasts: np.ndarray) -> np.ndarray:
+    """One number for a span, so that sets of them are plain arrays."""
+    return firsts * MAX_WIDTH + lasts - firsts
+
+
+def span_ends(numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Undo `span_numbers`."""
+    firsts = numbers // MAX_WIDTH
+    return firsts, firsts + numbers % MAX_WIDTH
+
+
 class Negatives:
     """Says which unmarked spans show what an item is not.
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -14,25 +14,16 @@ from features.span_chinese import ChineseReader
 from features.span_english import EnglishReader
 from features.span_templates import Templates, TokenTable
 from tagger.levels import LevelModel
-from tagger.spans import Prediction, Window, all_spans
+from tagger.spans import Prediction, Window, all_spans, span_numbers
+from tagger.weights import UNITS, Weights
 from tsg import storage
 from tsg.grammar import restore_grammar
 from tsg.jit import inlined, kernel
 
 Reader = EnglishReader | ChineseReader
 
-WEIGHT_UNIT = 1 / 64  # weights are whole multiples of this, which keeps files small
 _SURE_MARGIN = 0.2
-
-
-class Weights(NamedTuple):
-    """Feature f has the weights `values[starts[f]:starts[f + 1]]` for the `labels` there."""
-
-    keys: np.ndarray
-    starts: np.ndarray
-    labels: np.ndarray
-    values: np.ndarray
-    bias: np.ndarray  # one for each label
+_FAINT_MARGIN = -0.9  # most spans score a little below this, which says nothing
 
 
 class SpanScorer:
@@ -54,10 +45,29 @@ class SpanScorer:
             )
         )
         _, starts, labels, values, bias = self._weights
-        bars = np.clip(np.floor(floors / WEIGHT_UNIT) - bias, -30_000, 30_000).astype(np.int16)
+        unit = UNITS[values.dtype]
+        bars = np.clip(np.floor(floors / unit) - bias, -30_000, 30_000).astype(np.int16)
         found = _above(of_starts, of_ends, of_spans, firsts, lasts, starts, labels, values, bars)
         spans, labels, sums = found.T
-        return firsts[spans], lasts[spans], labels, (sums + bias[labels]) * WEIGHT_UNIT
+        return firsts[spans], lasts[spans], labels, (sums + bias[labels]) * unit
+
+
+class EitherScorer:
+    """Scores the chance that any of some scorers is right, so none hides what another finds."""
+
+    def __init__(self, *scorers: SpanScorer) -> None:
+        self._scorers = scorers
+
+    def above(self, table: TokenTable, floors: np.ndarray) -> tuple[np.ndarray, ...]:
+        found = (each.above(table, np.full(len(floors), _FAINT_MARGIN)) for each in self._scorers)
+        firsts, lasts, labels, margins = map(np.concatenate, zip(*found, strict=True))
+        pairs = span_numbers(firsts, lasts) * len(floors) + labels
+        _, places, groups = np.unique(pairs, return_index=True, return_inverse=True)
+        doubts = np.ones(len(places))
+        np.multiply.at(doubts, groups, np.maximum(1 - margins, 0) / 2)
+        margins = 1 - 2 * doubts
+        is_above = margins > floors[labels[places]]
+        return *(each[places[is_above]] for each in (firsts, lasts, labels)), margins[is_above]
 
 
 class LanguagePart:
@@ -74,9 +84,14 @@ class LanguagePart:
         return EnglishReader(words, restore_grammar(self.settings["grammar"], self.arrays))
 
     @cached_property
-    def _scorer(self) -> SpanScorer:
-        templates = Templates(self.settings["templates"], self.reader.facts)
-        return SpanScorer(templates, Weights(**storage.part("spans", self.arrays)))
+    def _scorer(self) -> SpanScorer | EitherScorer:
+        def scorer(templates: str, weights: str) -> SpanScorer:
+            compiled = Templates(self.settings[templates], self.reader.facts)
+            return SpanScorer(compiled, Weights(**storage.part(weights, self.arrays)))
+
+        if "ranking_templates" not in self.settings:  # only partly labelled data gives a ranking
+            return scorer("templates", "spans")
+        return EitherScorer(scorer("templates", "spans"), scorer("ranking_templates", "ranking"))
 
     @cached_property
     def _levels(self) -> LevelModel:

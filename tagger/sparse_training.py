@@ -8,7 +8,6 @@ inside the margin, and trains on those.
 import random
 import warnings
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_matrix
@@ -19,15 +18,16 @@ from features.keys import KeyTable
 from features.span_templates import Templates, TokenTable
 from tagger.examples import AUTOMATIC_WEIGHT, Example
 from tagger.levels import train_levels
-from tagger.spans import MAX_WIDTH, Lesson, Negatives, all_spans, lessons
-from tagger.sparse import WEIGHT_UNIT, LanguagePart, SpanScorer, SparseModel, Weights
-from tagger.templates import LEVEL_TEMPLATES, LOOKS, SPAN_TEMPLATES
+from tagger.ranking import train_ranking
+from tagger.spans import MAX_WIDTH, Lesson, Negatives, all_spans, lessons, span_ends, span_numbers
+from tagger.sparse import LanguagePart, SpanScorer, SparseModel
+from tagger.templates import LEVEL_TEMPLATES, LOOK, RANKING_TEMPLATES, SPAN_LOOK, SPAN_TEMPLATES
+from tagger.weights import FINE, Solution, Weights, feature_sizes, gathered
 from tsg import storage
 from tsg.cli import progress
 
 COST = 0.8
 RIVAL_WEIGHT = 0.3  # of a span that partial data marks as another item: it may be both
-SMALLEST_WEIGHT = 2  # in WEIGHT_UNITs
 # For each round: how many windows it reads at most, and how many new negatives an item may get.
 ROUNDS = ((100, 200), (1000, 300), (8000, 500), (None, 1500), (None, 3000), (None, 3000))
 _MARGIN = 0.9
@@ -61,13 +61,16 @@ def _train_language(taught: list[Lesson], base: LanguagePart) -> LanguagePart:
         [lesson.example.level for lesson in taught],
     )
     marked = [lesson for lesson in taught if lesson.example.gis is not None]
-    looks = np.split(table.facts[:, reader.facts.index(LOOKS[language])], table.lengths.cumsum())
+    looks = np.split(table.facts[:, reader.facts.index(LOOK)], table.lengths.cumsum())
     negatives = Negatives(marked, [each.tolist() for each in looks])
     templates = Templates(SPAN_TEMPLATES[language], reader.facts)
-    weights = _Miner(marked, table, templates, negatives).train()
+    miner = _Miner(marked, table, templates, negatives)
     settings = {"labels": negatives.labels, "templates": SPAN_TEMPLATES[language]}
     settings |= {"levels": levels, "level_templates": LEVEL_TEMPLATES[language]}
-    arrays = storage.nest("spans", weights._asdict()) | storage.nest("levels", level_arrays)
+    arrays = storage.nest("spans", miner.train()._asdict()) | storage.nest("levels", level_arrays)
+    if ranking := _ranking(miner, RANKING_TEMPLATES[language], reader.facts):
+        settings["ranking_templates"] = RANKING_TEMPLATES[language]
+        arrays |= storage.nest("ranking", ranking._asdict())
     arrays["words"] = base.arrays["words"]
     if grammar := getattr(reader, "grammar", None):
         settings["grammar"] = base.settings["grammar"]
@@ -75,14 +78,26 @@ def _train_language(taught: list[Lesson], base: LanguagePart) -> LanguagePart:
     return LanguagePart(language, settings, arrays)
 
 
-class _Solution(NamedTuple):
-    keys: np.ndarray
-    values: np.ndarray
-    bias: int
+def _ranking(miner: "_Miner", templates: list[str], facts: Sequence[str]) -> Weights | None:
+    """For the items whose marks are mostly in partly labelled sentences, if there are any."""
+    marks, ranked = {}, set()
+    for label, spans in enumerate(miner.positives):
+        numbers = miner.lessons_of(spans)
+        is_chosen = ~miner.is_automatic[numbers]
+        if is_chosen.any():
+            marks[label] = spans[is_chosen]
+        if np.mean(is_chosen & miner.is_partial[numbers]) > 0.5:
+            ranked.add(label)
+    if not ranked:
+        return None
+    look = Templates([SPAN_LOOK], facts)
+    found = train_ranking(miner.table, Templates(templates, facts), look, marks)
+    never = Solution(bias=-1)
+    return gathered([found[n] if n in ranked else never for n in range(len(miner.labels))], FINE)
 
 
 class _Miner:
-    """A span is known by a number: its first token times MAX_WIDTH, plus its width less one."""
+    """Spans are known by their `span_numbers`."""
 
     def __init__(
         self, taught: list[Lesson], table: TokenTable, templates: Templates, negatives: Negatives
@@ -100,28 +115,28 @@ class _Miner:
                 marked[label].append((origin + start) * MAX_WIDTH + end - start - 1)
         self.positives = [np.array(spans) for spans in marked.values()]
         every = np.concatenate([np.empty(0, int), *self.positives])
-        self.partly_marked = every[(self.is_partial & ~self.is_automatic)[self._lessons_of(every)]]
+        self.partly_marked = every[(self.is_partial & ~self.is_automatic)[self.lessons_of(every)]]
         self.doubtful: list[set[int]] = [set() for _ in self.labels]  # unmarked, but may be items
 
     def train(self) -> Weights:
-        solutions = [_Solution(np.empty(0, np.uint64), np.empty(0), 0) for _ in self.labels]
+        solutions = [Solution() for _ in self.labels]
         working = [self._some(spans, 100) for spans in self.positives]
         found = self._first_negatives() if self.labels else []
         for limit, quota in progress([(0, 0), *ROUNDS] if self.labels else [], "rounds"):
             if quota:
-                found = self._inside_margin(_gathered(solutions), limit, quota)
+                found = self._inside_margin(gathered(solutions), limit, quota)
             for label, spans in enumerate(found):
                 if len(new := np.setdiff1d(spans, working[label])) or not quota:
                     solutions[label], working[label] = self._fit(label, np.r_[working[label], new])
-        return _gathered(solutions)
+        return gathered(solutions)
 
     def _some(self, spans: np.ndarray, count: int) -> np.ndarray:
         return self.random.permutation(spans)[:count]
 
     def _first_negatives(self) -> list[np.ndarray]:
         """Spans at random, and spans of other items."""
-        firsts, lasts = all_spans(self.table.lengths[: min(len(self.lessons), 1000)])
-        pools = firsts * MAX_WIDTH + lasts - firsts, np.concatenate(self.positives)
+        ends = all_spans(self.table.lengths[: min(len(self.lessons), 1000)])
+        pools = span_numbers(*ends), np.concatenate(self.positives)
         spans = np.unique(np.concatenate([self._some(pool, 100) for pool in pools]))
         return [self._negatives_among(spans, label) for label in range(len(self.labels))]
 
@@ -136,7 +151,7 @@ class _Miner:
             facts, depths, lengths = self.table
             part = TokenTable(facts[low:high], depths[low:high], lengths[start:end])
             firsts, lasts, labels, scores = scorer.above(part, floors)
-            hits.append((((low + firsts) * MAX_WIDTH + lasts - firsts), labels, scores))
+            hits.append((span_numbers(low + firsts, low + lasts), labels, scores))
             # An item with doubts enough gets only its worse ones from here on.
             tally += np.bincount(labels[scores < floors[labels] + 0.3], minlength=count)
             floors[tally > 3 * quota] += 0.3
@@ -154,7 +169,7 @@ class _Miner:
 
     def _negatives_among(self, spans: np.ndarray, label: int, most: int = 1000) -> np.ndarray:
         spans = spans[~np.isin(spans, self.positives[label])]
-        numbers = self._lessons_of(spans)
+        numbers = self.lessons_of(spans)
         starts = spans // MAX_WIDTH - self.origins[numbers]
         name, kept = self.labels[label], []
         places = spans, numbers, starts, starts + spans % MAX_WIDTH + 1, self.is_complete[numbers]
@@ -168,13 +183,12 @@ class _Miner:
                 break
         return np.array(kept, np.int64)
 
-    def _lessons_of(self, spans: np.ndarray) -> np.ndarray:
+    def lessons_of(self, spans: np.ndarray) -> np.ndarray:
         return self.origins.searchsorted(spans // MAX_WIDTH, side="right") - 1
 
-    def _fit(self, label: int, spans: np.ndarray) -> tuple[_Solution, np.ndarray]:
+    def _fit(self, label: int, spans: np.ndarray) -> tuple[Solution, np.ndarray]:
         """Train on some spans, and say which of them are near enough to the margin to keep."""
-        firsts = spans // MAX_WIDTH
-        keys = self.templates.keys(self.table, firsts, firsts + spans % MAX_WIDTH)
+        keys = self.templates.keys(self.table, *span_ends(spans))
         features = KeyTable()
         columns = features.add(keys.ravel())
         is_positive = np.isin(spans, self.positives[label])
@@ -182,7 +196,8 @@ class _Miner:
         negatives = np.bincount(columns) - positives
         # A feature that only a negative or two has would fill the file and teach nothing.
         is_kept = (positives > 0) | (negatives >= 3)
-        sizes = _feature_sizes(positives, negatives, is_positive.sum())
+        sizes = feature_sizes(positives, is_positive.sum())
+        sizes += (positives == 0) * np.minimum(negatives / 20, 0.5)
         row_starts = np.arange(len(spans) + 1) * keys.shape[1]
         matrix = csr_matrix((sizes[columns], columns, row_starts))[:, is_kept]
         # A span with no features is a negative, so that every item has one.
@@ -192,13 +207,8 @@ class _Miner:
         machine = LinearSVC(C=COST, dual=True, tol=0.1, random_state=0)
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             machine.fit(matrix, targets, np.r_[self._weights(label, spans, is_positive), 1])
-        values = np.round(machine.coef_[0] * sizes[is_kept] / WEIGHT_UNIT)
-        is_large = np.abs(values) >= SMALLEST_WEIGHT
-        solution = _Solution(
-            features.keys[is_kept][is_large],
-            values[is_large],
-            round(machine.intercept_[0] / WEIGHT_UNIT),
-        )
+        values = machine.coef_[0] * sizes[is_kept]
+        solution = Solution(features.keys[is_kept], values, machine.intercept_[0])
         return solution, spans[(machine.decision_function(matrix) * targets)[:-1] < 1.25]
 
     def _weights(self, label: int, spans: np.ndarray, is_positive: np.ndarray) -> np.ndarray:
@@ -207,35 +217,10 @@ class _Miner:
         So they do not hide an item. They rank one that is marked in few of the places that look
         like it, such as a pronoun, below one that is marked wherever it might be.
         """
-        numbers = self._lessons_of(spans)
+        numbers = self.lessons_of(spans)
         weights = np.where(self.is_automatic[numbers], AUTOMATIC_WEIGHT, 1.0)
         is_rival = np.isin(spans, self.partly_marked) & ~is_positive
         weights[is_rival] = RIVAL_WEIGHT
         marked, doubtful = len(self.positives[label]), self.doubtful[label]
         weights[np.isin(spans, list(doubtful))] = 1.5 * marked / (len(doubtful) + 40 * marked)
         return weights
-
-
-def _feature_sizes(positives: np.ndarray, negatives: np.ndarray, total: int) -> np.ndarray:
-    """A larger feature is cheaper to use, so an item is learned from what its spans share.
-
-    With a handful of spans, the weight would otherwise spread over their chance neighbours.
-    """
-    shared = np.sqrt(np.maximum(positives - 1, 0) / max(total - 1, 1))
-    return 0.3 + np.where(positives > 0, shared, np.minimum(negatives / 20, 0.5))
-
-
-def _gathered(solutions: list[_Solution]) -> Weights:
-    """Every label's weights, by feature."""
-    keys = np.concatenate([np.empty(0, np.uint64), *(each.keys for each in solutions)])
-    values = np.concatenate([np.empty(0), *(each.values for each in solutions)])
-    labels = np.repeat(np.arange(len(solutions)), [len(each.keys) for each in solutions])
-    order = np.argsort(keys, kind="stable")
-    distinct, starts = np.unique(keys[order], return_index=True)
-    return Weights(
-        distinct,
-        np.r_[starts, len(keys)].astype(np.int32),
-        labels[order].astype(np.uint16),
-        values[order].clip(-127, 127).astype(np.int8),
-        np.array([each.bias for each in solutions], np.int64),
-    )

@@ -75,4 +75,13 @@ LEVEL_TEMPLATES = {
 }
 
 # Tokens look alike, for `spans.Negatives`, if they agree in this fact.
-LOOKS = {"en": "shape", "zh": "shape"}
+LOOK = "shape"
+SPAN_LOOK = f"{LOOK}@first {LOOK}@last width"
+
+# For `tagger.ranking`. The other half of a Chinese construction may be anywhere in the sentence.
+# Other words count only by their kind, or an item would learn its examples' topics.
+_AROUND = {"en": [], "zh": ["function@before", "function@after", "kind@before", "kind@after"]}
+RANKING_TEMPLATES = {
+    language: list(dict.fromkeys([*templates, SPAN_LOOK, *_AROUND[language]]))
+    for language, templates in SPAN_TEMPLATES.items()
+}

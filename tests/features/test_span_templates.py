@@ -44,3 +44,19 @@ def test_keys_are_equal_just_when_the_values_are(template):
     keys = Templates([template], ["x"]).keys(table, firsts.copy(), lasts.copy())[:, 0].tolist()
     values = [span[1] for span in spans]
     assert len(set(keys)) == len(set(values)) == len(set(zip(keys, values, strict=True))) > 2
+
+
+@pytest.mark.parametrize("side", ["before", "after"])
+def test_a_bag_has_each_of_the_nearest_values_on_its_side_once(side):
+    rng = random.Random(0)
+    texts = [rng.choices([*"abcdefghij", "", ""], k=n) for n in (30, 1, 9)] + [["", ""]]
+    values = [value for text in texts for value in text]
+    table = TokenTable.from_rows([[v] for v in values], [0] * len(values), list(map(len, texts)))
+    tokens = np.arange(len(values))
+    rows = Templates([f"x@{side}"], ["x"]).keys(table, tokens, tokens).tolist()
+    bags = [sorted(filter(None, row)) for row in rows]
+    sides = [t[n + 1 :] if side == "after" else t[:n][::-1] for t in texts for n in range(len(t))]
+    expected = [set([value for value in each if value][:12]) for each in sides]
+    for bag, own in zip(bags, expected, strict=True):
+        assert len(bag) == len(own)
+        assert [len({*bag} & {*b}) for b in bags] == [len(own & other) for other in expected]
