@@ -11,9 +11,11 @@ import torch
 import transformers
 from tokenizers import Tokenizer
 
+from features import int8_bert
 from tsg.errors import InputError
 
 MAX_PIECES = 510
+_SAMPLE = "If it rains, we won't go. 要是下雨，我们就不去了。"
 
 
 class Pieces(NamedTuple):
@@ -43,6 +45,7 @@ class Encoder(torch.nn.Module):
         self._frame = tokenizer.encode("").ids  # [CLS] and [SEP], or their like
         # RoBERTa keeps two positions for itself.
         self._chunk = min(model.config.max_position_embeddings - 4, MAX_PIECES)
+        self._int8: int8_bert.Int8Bert | None = None
 
     @classmethod
     def pretrained(cls, name: str) -> Encoder:
@@ -73,6 +76,12 @@ class Encoder(torch.nn.Module):
         )
         return cls(model, Tokenizer.from_str(tokenizer))
 
+    def speed_up(self) -> None:
+        """Go over to 8-bit products where they suit. Call it once the weights are final."""
+        if int8_bert.suits(self.model):
+            sample = self.tokenizer.encode(_SAMPLE).ids[-self._chunk :]
+            self._int8 = int8_bert.Int8Bert(self.model, sample)
+
     def pieces(self, text: str, offsets: Sequence[tuple[int, int]]) -> Pieces:
         """Cut up the part of `text` that the tokens at `offsets` cover."""
         base = offsets[0][0]
@@ -102,7 +111,11 @@ class Encoder(torch.nn.Module):
                 chunks.append(opening + text.ids[start : start + size] + closing)
         ids = torch.tensor([chunk + [-1] * (width - len(chunk)) for chunk in chunks])
         ids = ids.to(self.model.device)
-        padded = ids.where(ids >= 0, self.model.config.pad_token_id or 0)
-        hidden = self.model(input_ids=padded, attention_mask=(ids >= 0).long()).last_hidden_state
+        mask = ids >= 0
+        padded = ids.where(mask, self.model.config.pad_token_id or 0)
+        if self._int8:
+            hidden = self._int8(padded, mask)
+        else:
+            hidden = self.model(input_ids=padded, attention_mask=mask.long()).last_hidden_state
         hidden = hidden.flatten(0, 1)
         return Vectors(hidden[firsts], hidden[lasts], hidden[openings])

@@ -68,6 +68,7 @@ class NeuralModel(torch.nn.Module):
     def restore(cls, header: dict[str, Any], arrays: storage.Arrays) -> NeuralModel:
         model = cls(Encoder.described(**header["encoder"]), header["settings"])
         model.load_state_dict({name: torch.from_numpy(each) for name, each in arrays.items()})
+        model.encoder.speed_up()
         return model
 
 

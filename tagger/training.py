@@ -56,6 +56,7 @@ def train(
         return figures["labelled"]["f1"]
 
     model = train_neural(examples, **settings._asdict(), validate=validate, notify=notify)
+    model.encoder.speed_up()
     return Tagger("neural", model)
 
 

@@ -71,6 +71,28 @@ def test_a_saved_or_pickled_tagger_is_the_same(trained, tmp_path):
         assert copy.digest == trained.digest
 
 
+def test_a_wide_bert_tags_in_8_bits_when_trained_and_when_loaded(tiny_encoder, made_up, tmp_path):
+    from transformers import AutoTokenizer, BertConfig, BertModel
+
+    from features import int8_bert
+
+    bert = BertModel(BertConfig.from_pretrained(tiny_encoder, hidden_size=264))
+    if not int8_bert.suits(bert):
+        pytest.skip("this processor keeps to float32")
+    bert.save_pretrained(tmp_path)
+    AutoTokenizer.from_pretrained(tiny_encoder).save_pretrained(tmp_path)
+    trained = train(made_up(40), Settings(str(tmp_path), epochs=0), validation=[])
+    trained.save(tmp_path / "model")
+    text = "the old fox waited and the duck turned."
+    [rounded] = trained.tag(text)
+    assert Tagger.load(tmp_path / "model").tag(text) == [rounded]
+    trained.model.encoder._int8 = None
+    [exact] = trained.tag(text)
+    assert rounded.gis == exact.gis
+    assert rounded.scores != exact.scores
+    assert rounded.scores == pytest.approx(exact.scores, abs=0.02)
+
+
 def test_unmarked_spans_of_partial_data_are_not_negatives(settings, made_up):
     sparse = [each._replace(gis=each.gis[n % 4 :: 5]) for n, each in enumerate(made_up(200))]
     test = made_up(40, seed=1)
