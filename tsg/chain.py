@@ -41,9 +41,9 @@ class Sampler:
         rule_costs = -np.log2(forest.rule_probabilities() * (1 - stop)) * gibbs.COST_UNITS
         cut, key = cut.astype(np.uint8), forest.rule_key.copy()
         cost = rule_costs.round().astype(np.int64)[forest.rules[1]]
-        gibbs.join_parts(self.nodes, cut, key, cost)
+        term = gibbs.join_parts(self.nodes, cut, key, cost)
         totals = np.bincount(self.nodes.label[cut > 0], minlength=len(forest.labels))
-        self.state = gibbs.State(cut, key, cost, totals, np.empty((0, 2), np.uint64))
+        self.state = gibbs.State(cut, key, term, cost, totals, np.empty(0, gibbs.COUNT_ROW))
         self._room = 0  # rows of the count table that may still be filled
         self._recount()
 
@@ -63,7 +63,7 @@ class Sampler:
         keys = self.state.key[self.state.cut > 0]
         needed = np.count_nonzero(np.diff(np.sort(keys))) + 16
         rows = 1 << int(_ROWS_PER_FRAGMENT * needed * 1.25).bit_length()
-        self.state = self.state._replace(counts=np.zeros((rows, 2), np.uint64))
+        self.state = self.state._replace(counts=np.zeros(rows, gibbs.COUNT_ROW))
         self._room = int(rows // _ROWS_PER_FRAGMENT - needed)
         gibbs.count_fragments(keys, self.state.counts)
 

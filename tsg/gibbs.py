@@ -30,6 +30,8 @@ _COARSE = np.exp2(-np.arange(0, _MAX_COST + 1, 256) / COST_UNITS)
 _FINE = np.exp2(-np.arange(256) / COST_UNITS)
 _LOOKAHEAD = 8  # nodes
 
+COUNT_ROW = np.dtype([("key", np.uint64), ("count", np.int64)], align=True)
+
 
 class Nodes(NamedTuple):
     """A treebank's nonterminal nodes, in pre-order."""
@@ -45,9 +47,10 @@ class State(NamedTuple):
 
     cut: np.ndarray  # uint8 per node: whether a fragment starts here
     key: np.ndarray  # uint64 per node
+    term: np.ndarray  # uint64 per node: what it adds to its parent's key unless it is cut
     cost: np.ndarray  # int64 per node
     totals: np.ndarray  # int64 per label: how many fragments have this root
-    counts: np.ndarray  # uint64 (2^k, 2): open-addressed rows of (key, count); key 0 is empty
+    counts: np.ndarray  # 2^k open-addressed `COUNT_ROW`s; key 0 is empty
 
 
 @inlined
@@ -85,7 +88,7 @@ def _prefetch(context: Any, array: Any, index: Any) -> Any:
 
 @inlined
 def _expect_key(counts: np.ndarray, key: np.uint64) -> None:
-    _prefetch(counts, (key & uint64(len(counts) - 1)) * uint64(2))
+    _prefetch(counts, key & uint64(len(counts) - 1))
 
 
 @inlined
@@ -94,7 +97,7 @@ def _find(counts: np.ndarray, key: np.uint64) -> np.uint64:
     mask = uint64(len(counts) - 1)
     row = key & mask
     # One test for both endings, so that the branch does not depend on which it is.
-    while min(counts[row, 0] ^ key, counts[row, 0]):
+    while min(counts[row]["key"] ^ key, counts[row]["key"]):
         row = (row + uint64(1)) & mask
     return row
 
@@ -103,26 +106,26 @@ def _find(counts: np.ndarray, key: np.uint64) -> np.uint64:
 def _add(counts: np.ndarray, key: np.uint64) -> int:
     """Count one more of a fragment; return 1 if it is the first."""
     row = _find(counts, key)
-    counts[row, 0] = key
-    counts[row, 1] += uint64(1)
-    return int(counts[row, 1] == uint64(1))
+    counts[row]["key"] = key
+    counts[row]["count"] += 1
+    return int(counts[row]["count"] == 1)
 
 
 @inlined
 def _remove(counts: np.ndarray, key: np.uint64) -> int:
     """Count one fewer of a fragment; return 1 if it was the last."""
     hole = _find(counts, key)
-    counts[hole, 1] -= uint64(1)
-    was_last = counts[hole, 1] == uint64(0)
+    counts[hole]["count"] -= 1
+    was_last = counts[hole]["count"] == 0
     if was_last:
         mask = uint64(len(counts) - 1)
         row = (hole + uint64(1)) & mask
-        while counts[row, 0]:  # move up the rows that probed past the hole
-            if (row - counts[row, 0]) & mask >= (row - hole) & mask:
-                counts[hole, 0], counts[hole, 1] = counts[row, 0], counts[row, 1]
+        while counts[row]["key"]:  # move up the rows that probed past the hole
+            if (row - counts[row]["key"]) & mask >= (row - hole) & mask:
+                counts[hole] = counts[row]
                 hole = row
             row = (row + uint64(1)) & mask
-        counts[hole, 0] = counts[hole, 1] = 0
+        counts[hole]["key"] = counts[hole]["count"] = 0
     return int(was_last)
 
 
@@ -140,12 +143,15 @@ def rule_keys(nodes: Nodes, leaf: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def join_parts(nodes: Nodes, cut: np.ndarray, key: np.ndarray, cost: np.ndarray) -> None:
-    """Turn each node's rule key and cost into those of the fragment part below it."""
+def join_parts(nodes: Nodes, cut: np.ndarray, key: np.ndarray, cost: np.ndarray) -> np.ndarray:
+    """Turn each node's rule key and cost into those of the part below it, and return its term."""
+    term = np.empty_like(key)
     for node in range(len(cut) - 1, -1, -1):
+        term[node] = _as_child(key[node], nodes.position[node])
         if not cut[node]:
-            key[nodes.parent[node]] += _as_child(key[node], nodes.position[node])
+            key[nodes.parent[node]] += term[node]
             cost[nodes.parent[node]] += cost[node]
+    return term
 
 
 @lean_kernel
@@ -163,35 +169,34 @@ def sweep(
     Returns the node to go on from, and the room left.
     """
     parents, positions, labels, free = nodes
-    cut, key, cost, totals, counts = state
+    cut, key, term, cost, totals, counts = state
     prior = alpha * stop / (1 - stop)
     for node in range(uint64(first), uint64(len(cut))):
-        # Waiting for the count table would take half the time, so ask for its rows in advance.
+        # Ask for the count table's rows in advance, supposing that the node and its parent are cut.
         ahead = min(node + uint64(_LOOKAHEAD), uint64(len(cut) - 1))
-        term = _as_child(key[ahead], positions[ahead]) * uint64(2 * np.int64(cut[ahead]) - 1)
-        _expect_key(counts, key[parents[ahead]] + term)
+        _expect_key(counts, key[parents[ahead]] + term[ahead])
         _expect_key(counts, key[ahead])
         if not free[node]:
             continue
         was_cut = np.int64(cut[node])
-        inner = key[node]
-        term = _as_child(inner, positions[node])
-        root = parents[node]
-        flipped = key[root] + term * uint64(2 * was_cut - 1)
+        direction = 2 * was_cut - 1
+        change = term[node] * uint64(direction)
+        inner, root = key[node], parents[node]
+        flipped = key[root] + change  # the key at the root, were this node to change
         while not cut[root]:
-            above, position = parents[root], positions[root]
-            flipped = key[above] - _as_child(key[root], position) + _as_child(flipped, position)
-            root = above
-        # Arithmetic takes the place of branches on `was_cut`, which no processor can predict.
-        swap = (key[root] ^ flipped) * uint64(was_cut)
-        outer, merged = flipped ^ swap, key[root] ^ swap
+            flipped = key[parents[root]] - term[root] + _as_child(flipped, positions[root])
+            root = parents[root]
 
-        twins = np.int64(outer == inner)
-        merged_count = np.int64(counts[_find(counts, merged), 1]) - (1 - was_cut)
-        outer_count = np.int64(counts[_find(counts, outer), 1]) - was_cut * (1 + twins)
-        inner_count = np.int64(counts[_find(counts, inner), 1]) - was_cut * (1 + twins) + twins
+        as_is = counts[_find(counts, key[root])]["count"] - 1
+        if_flipped = counts[_find(counts, flipped)]["count"]
+        inner_count = counts[_find(counts, inner)]["count"]
+        # These choices compile to no branch, which no processor could predict.
+        twins = np.int64((key[root] if was_cut else flipped) == inner)
+        merged_count = if_flipped if was_cut else as_is
+        outer_count = as_is - twins if was_cut else if_flipped
+        inner_count += -1 if was_cut else twins
         inner_base = _weight(cost[node])
-        outer_prior = prior * _weight(cost[root] - cost[node] * (1 - was_cut))
+        outer_prior = prior * _weight(cost[root] - (cost[node] & (was_cut - 1)))
         # The outer fragment's denominator is the merged one's too, and cancels.
         for_merging = (merged_count + outer_prior * inner_base) * (
             totals[labels[node]] - was_cut + alpha
@@ -203,19 +208,17 @@ def sweep(
 
         room += _remove(counts, key[root]) - _add(counts, flipped)
         room += _remove(counts, inner) if was_cut else -_add(counts, inner)
-        direction = 2 * was_cut - 1
         totals[labels[node]] -= direction
         cut[node] = 1 - was_cut
-        change = term * uint64(direction)
         above = parents[node]
         while True:
-            before = key[above]
+            before = term[above]
             key[above] += change
+            term[above] = _as_child(key[above], positions[above])
             cost[above] += direction * cost[node]
             if above == root:
                 break
-            change = _as_child(key[above], positions[above]) - _as_child(before, positions[above])
-            above = parents[above]
+            change, above = term[above] - before, parents[above]
         if room <= 0:
             return np.int64(node) + 1, room
     return len(cut), room
@@ -230,7 +233,7 @@ def census(state: State) -> tuple[np.ndarray, np.ndarray]:
     distinct = 0
     for node in np.flatnonzero(state.cut):
         row = _find(state.counts, state.key[node])
-        roots[distinct], counts[distinct] = node, state.counts[row, 1]
+        roots[distinct], counts[distinct] = node, state.counts[row]["count"]
         distinct += not seen[row]
         seen[row] = True
     return roots[:distinct], counts[:distinct]
