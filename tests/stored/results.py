@@ -84,6 +84,7 @@ KINDS = {
     "classifier": Kind("classify.classifier", scores),
     "english-classifier": Kind("classify.classifier", scores),
     "sparse-tagger": Kind("tagger.tagging", profiles),
+    "partial-tagger": Kind("tagger.tagging", profiles),
     "neural-tagger": Kind("tagger.tagging", profiles),
     "index": Kind("tagger.materials.schema", hits),
 }

@@ -168,7 +168,7 @@ def english_classifier(path):
     return ENGLISH_SENTENCES
 
 
-def tiny_tagger():
+def tiny_tagger(partial=False):
     grammar = tiny_grammar()
     words = {
         "en": {"the": 1, "mouse": 1, "know": 1, "hide": 2, "hunt": 3, "barn": 4},
@@ -183,11 +183,18 @@ def tiny_tagger():
         arrays[f"{language}.words"] = np.frombuffer(json.dumps(listed).encode(), np.uint8)
     described = {"digest": grammar.digest, "settings": grammar.settings}
     base = SparseModel.restore({"settings": {"en": {"grammar": described}, "zh": {}}}, arrays)
-    return Tagger("sparse", train_sparse(examples(), base, lambda message: None))
+    taught = [each._replace(partial=partial) for each in examples()]
+    return Tagger("sparse", train_sparse(taught, base, lambda message: None))
 
 
 def sparse_tagger(path):
     tiny_tagger().save(path)
+    return TEXT
+
+
+def partial_tagger(path):
+    """Partly labelled data adds a ranking to the file."""
+    tiny_tagger(partial=True).save(path)
     return TEXT
 
 
@@ -236,6 +243,7 @@ WRITERS = {
     "classifier": classifier,
     "english-classifier": english_classifier,
     "sparse-tagger": sparse_tagger,
+    "partial-tagger": partial_tagger,
     "neural-tagger": neural_tagger,
     "index": index,
 }
