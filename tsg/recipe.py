@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 from tsg.errors import InputError
 
-_TOKENS_TO_SPLIT = (5_000, 30_000, 250_000)
+# Rounds of splitting, from so many tokens on. With fewer, even one round costs F1 and coverage.
+_SPLITS = {0: 0, 30_000: 2, 250_000: 3}
 
 
 @dataclass(frozen=True)
@@ -46,9 +47,8 @@ class Recipe:
         """Settle `splits`: subcategories need enough trees to be learned from."""
         if self.splits is not None:
             return self
-        return replace(
-            self, splits=self.binarize * sum(tokens >= least for least in _TOKENS_TO_SPLIT)
-        )
+        splits = max(rounds for least, rounds in _SPLITS.items() if tokens >= least)
+        return replace(self, splits=splits if self.binarize else 0)
 
     def averaged_sweeps(self) -> range:
         """Every tenth sweep of the second half, ending on the last."""

@@ -193,3 +193,10 @@ def test_truncated_foreign_and_newer_files_are_told_apart(toy_grammar, tmp_path)
 def test_impossible_settings_are_refused(setting):
     with pytest.raises(tsg.InputError, match=next(iter(setting))):
         tsg.Recipe(**setting)
+
+
+@pytest.mark.parametrize(("tokens", "splits"), [(20_000, 0), (60_000, 2), (400_000, 3)])
+def test_labels_are_split_only_in_a_treebank_large_enough(tokens, splits):
+    assert tsg.Recipe().sized_for(tokens).splits == splits
+    assert tsg.Recipe(binarize=False).sized_for(tokens).splits == 0
+    assert tsg.Recipe(splits=1).sized_for(tokens).splits == 1
