@@ -25,7 +25,7 @@ def main(argv: Arguments) -> None:
     options.add_workers()
     args = options.parse_args(argv)
     task = load_task(args.corpora / "wiki-trigram")
-    train, dev, test = task.splits[0]
+    train, dev, _ = task.splits[0]
     folds = [Split(np.setdiff1d(train, held), dev, held) for held in np.array_split(train, FOLDS)]
     titled = {
         "dev": replace(task, splits=[Split(train, dev, dev)]),

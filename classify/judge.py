@@ -98,12 +98,13 @@ def main(argv: cli.Arguments = None) -> None:
 
 def _judged(judge: Judge, args: argparse.Namespace, reserved: str | None) -> Judged:
     source = passages.lines(args.files, args.encoding)
+    is_typed = args.files == ["-"] and sys.stdin.isatty()
     if args.text_field:
         source = passages.documents(source, args.text_field, reserved)
-    elif args.paragraphs and args.keep_above is None:
+    elif args.paragraphs and args.keep_above is None and not is_typed:
         source = passages.unwrapped(source)
     split = args.paragraphs or bool(args.text_field)
-    if args.files == ["-"] and sys.stdin.isatty():  # answer each line as it is typed
+    if is_typed:  # answer each line at once
         return ((passage, next(judge.texts([passage.text], split=split))) for passage in source)
     ahead, behind = tee(source if sys.stdout.isatty() else cli.progress(source, "lines"))
     verdicts = judge.texts((passage.text for passage in ahead), split=split)

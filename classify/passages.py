@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from tsg.errors import InputError
 from tsg.files import BOM, json_object, read_lines, source_name
+from tsg.wrapping import runs_on
 
-WRAPPED_WIDTHS = range(45, 101)  # of a line that an editor has broken
 MAX_WRAPPED_LINES = 200
 
 _FINISHED = re.compile(r"[.?!:…。][\"'”’)\]]*\s*\Z")
@@ -29,13 +29,15 @@ def lines(paths: Iterable[str], encoding: str) -> Iterator[Passage]:
 
 
 def unwrapped(passages: Iterable[Passage]) -> Iterator[Passage]:
-    """Join a line to the next where it is of an editor's width and stops in mid-sentence."""
+    """Join a line to the next where it stops in mid-sentence and looks wrapped."""
     held: Passage | None = None
+    last_line = ""
     for passage in passages:
-        is_open = len(passage.text) in WRAPPED_WIDTHS and not _FINISHED.search(passage.text)
+        is_wrapped, last_line = runs_on(last_line, passage.text), passage.text
+        is_open = not _FINISHED.search(passage.text)
         if (
             held
-            and passage.text.strip()
+            and is_wrapped
             and 0 < passage.line - held.line < MAX_WRAPPED_LINES
             and passage.line > 1
         ):

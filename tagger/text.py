@@ -4,14 +4,11 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from classify.passages import WRAPPED_WIDTHS
 from tagger.languages import HAN, language_of
 from tsg.sentences import split_sentences
+from tsg.wrapping import runs_on
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|[\r\n])|[^\r\n]+")
-_HAN = re.compile(f"[{HAN}]")
-_OPEN_END = re.compile(r"(?:[,，、]|\b(?:an?|the|and|or|of|to|in|with|Mrs?\.|Dr\.))\s*\Z")
-_LIST_ITEM = re.compile(r"\s*(?:[-*•]|\d+[.)]|\w+:)\s")
 _ASCII_END_IN_CHINESE = re.compile(f'(?<=[{HAN}])(?:[?!]++|\\.(?!\\.))["”’」』）]*+')
 _MAX_BLOCK_LINES = 1000
 
@@ -48,17 +45,9 @@ def _blocks(lines: Iterable[str]) -> Iterator[str]:
     """Join the lines that an editor has wrapped, but not headings or the lines of a list."""
     held: list[str] = []
     for line in lines:
-        if held and (len(held) >= _MAX_BLOCK_LINES or not _runs_on(held[-1], line)):
+        if held and (len(held) >= _MAX_BLOCK_LINES or not runs_on(held[-1], line)):
             yield "".join(held)
             held = []
         held.append(line)
     if held:
         yield "".join(held)
-
-
-def _runs_on(line: str, following: str) -> bool:
-    if not line.strip() or not following.strip() or _LIST_ITEM.match(following):
-        return False
-    width = len(line.rstrip()) + len(_HAN.findall(line[:200]))
-    is_open = following.lstrip()[0].islower() or _OPEN_END.search(line[-20:])
-    return bool(is_open) or width in WRAPPED_WIDTHS

@@ -84,6 +84,17 @@ def test_paragraphs_are_split_and_wrapped_lines_joined(judge):
     assert found[2]["sentence"].endswith("was\nalready gone.")
 
 
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [
+        ("The ferry was\nalready gone when\nwe came.\n", 1),
+        ("Here is what we must remember to take on the ferry\n- a warm coat\n- the tickets\n", 3),
+    ],
+)
+def test_narrow_text_is_joined_and_a_list_is_not(judge, text, count):
+    assert len(records(judge(text, "--paragraphs", "--format", "jsonl")[0])) == count
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16"])
 def test_the_filter_passes_lines_byte_for_byte(judge, encoding):
     kept = [" “It’s  cold,”\tshe said. \r\n", "\n", f"{GERMAN}\n", GOOD]
