@@ -1,11 +1,14 @@
 """How time and memory grow with the input, for each command and each public call.
 
 The text is raw Wikipedia and the trees are CRAFT's and IcePaHC's, repeated if need be. Nothing
-was tuned on them. Times are CPU seconds; a command's include starting Python.
+was tuned on them. The tagger's labels are the bundled tagger's, of that text.
+Times are CPU seconds; a command's include starting Python.
 """
 
+import json
 from argparse import Namespace
 from collections.abc import Callable, Iterator
+from functools import cache
 from itertools import chain, cycle, islice
 from pathlib import Path
 from statistics import median
@@ -34,23 +37,28 @@ def _is_wanted(title: str, args: Namespace) -> bool:
 
 
 def commands(args: Namespace) -> None:
-    sentences = list(islice(raw_sentences(args.corpora), max(args.sizes)))
-    craft, icelandic = (trees_of(treebank(args.corpora, name)) for name in ("craft", "icepahc"))
-    with TemporaryDirectory() as folder:
-        text, trees, output = (Path(folder, name) for name in ("text.txt", "trees", "output"))
+    text = cache(lambda: list(islice(raw_sentences(args.corpora), max(args.sizes))))
+    craft = cache(lambda: trees_of(treebank(args.corpora, "craft")))
+    icelandic = cache(lambda: trees_of(treebank(args.corpora, "icepahc")))
 
-        def measure(size: int, source: list, module: str, *options: object) -> str:
+    @cache
+    def tagged() -> list[str]:
+        return [json.dumps(each.to_record()) for each in Tagger.load().tag("\n\n".join(text()))]
+
+    with TemporaryDirectory() as folder:
+        given, output = Path(folder, "input.txt"), Path(folder, "output")
+
+        def measure(size: int, source: Callable[[], list], module: str, *options: object) -> str:
             if module == "classify.run" and size < LEAST_TO_CLASSIFY:
                 return "too few"
-            path = text if source is sentences else trees
-            path.write_text("\n".join(map(str, islice(cycle(source), size))), encoding="utf-8")
+            given.write_text("\n".join(map(str, islice(cycle(source()), size))), encoding="utf-8")
             output.unlink(missing_ok=True)
-            usage = run_command(module, *options, path)
+            usage = run_command(module, *options, given)
             return f"{usage.cpu:.1f} s, {usage.megabytes:,.0f} MB"
 
         runs = {
-            "tsg.parse": (sentences, "tsg.parse"),
-            "tsg.parse --beam": (sentences, "tsg.parse", "--beam"),
+            "tsg.parse": (text, "tsg.parse"),
+            "tsg.parse --beam": (text, "tsg.parse", "--beam"),
             "tsg.eval --beam": (craft, "tsg.eval", "--beam"),
             "tsg.sample --iterations 20": (
                 icelandic,
@@ -59,11 +67,13 @@ def commands(args: Namespace) -> None:
                 "-o",
                 output,
             ),
-            "features.extract --beam": (sentences, "features.extract", "--beam", "-o", output),
-            "classify.run --beam": (sentences, "classify.run", "--beam", "--text"),
-            "classify.judge --beam": (sentences, "classify.judge", "--beam"),
-            "tagger.tag": (sentences, "tagger.tag"),
-            "tagger.index": (sentences, "tagger.index", "--db", output),
+            "features.extract --beam": (text, "features.extract", "--beam", "-o", output),
+            "classify.run --beam": (text, "classify.run", "--beam", "--text"),
+            "classify.judge --beam": (text, "classify.judge", "--beam"),
+            "tagger.tag": (text, "tagger.tag"),
+            "tagger.index": (text, "tagger.index", "--db", output),
+            "tagger.eval": (tagged, "tagger.eval"),
+            "tagger.train": (tagged, "tagger.train", "-o", output),
         }
         rows = (
             [f"`{title}`", *(measure(size, *run) for size in args.sizes)]
