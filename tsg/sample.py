@@ -4,6 +4,7 @@ With no TREEBANK it learns from the bundled sample corpus; "-" is standard input
 """
 
 import gc
+import sys
 from argparse import Namespace
 from dataclasses import fields
 from pathlib import Path
@@ -102,6 +103,8 @@ def main(argv: Arguments) -> None:
     resume = args.resume and checkpoint.exists()
     if args.resume and not resume:
         note(f"there is no {checkpoint} to resume from, so this run starts afresh")
+    # A chain's thread needs the interpreter between sweeps, and should not wait 5 ms for it.
+    sys.setswitchinterval(0.0003)
     with workers(args.jobs, args.scheduler):
         grammar = learn(
             trees,
