@@ -96,6 +96,8 @@ def sharing(
     import joblib
 
     prefer = "threads" if releases_gil else None
+    task: Callable[..., Result]
+    arguments: list[object]
     if getattr(joblib.parallel.get_active_backend(prefer)[0], "uses_threads", False):
         task, arguments = function, [shared]
     else:
