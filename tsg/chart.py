@@ -3,6 +3,7 @@
 The chart is filled one start position at a time, from the right. A node at a start holds a row of
 float32 scores over end positions, last end first, so that rows line up whatever their start, and
 every step of parsing is `row = max(row, other_row + score)`, eight ends at a time.
+Indices are cast to unsigned, which spares Numba's test for a negative one.
 """
 
 from typing import NamedTuple
@@ -16,13 +17,17 @@ from tsg.selection import SentenceGrammar
 
 IMPOSSIBLE = np.float32(-np.inf)
 
+# Records have a size that is known when compiling, so they are quicker to index than columns.
+WAITING = np.dtype([("target", "u4"), ("source_row", "u4")], align=True)
+_LINK = np.dtype([("target", "u4"), ("score", "f4"), ("source_row", "u4")], align=True)
+
 
 class Chart(NamedTuple):
     """Node `v` over tokens `i` to `j` of `n` scores `scores[rows[i, v] + n - j]`."""
 
     rows: np.ndarray  # uint32 (tokens, nodes); 0 where the node covers nothing from that start
     scores: np.ndarray  # float32
-    waiting: np.ndarray  # uint32 (tokens, nodes, 2): the (target, source row) of joins, by symbol
+    waiting: np.ndarray  # `WAITING` (tokens, nodes): joins, by symbol
 
 
 class Merit(NamedTuple):
@@ -41,7 +46,8 @@ def _width(ends: int) -> np.uint64:
 class _Scratch(NamedTuple):
     cell: np.ndarray  # per symbol: its score over the span in hand
     found: np.ndarray  # the symbols that have one
-    queue: np.ndarray
+    queue: np.ndarray  # the symbols whose unary rules are still to be tried
+    links: np.ndarray  # the rules to apply at the start in hand
     alive: np.ndarray  # the nodes to build on at the start in hand
     is_alive: np.ndarray  # per symbol
     begun: np.ndarray  # the symbols that have a row at the start in hand
@@ -55,7 +61,8 @@ def fill(grammar: SentenceGrammar, chart: Chart, merit: Merit) -> bool:
     scratch = _Scratch(
         np.full(symbol_count, IMPOSSIBLE, np.float32),
         np.empty(symbol_count + 1, np.uint32),
-        np.empty((symbol_count + len(grammar.rules) + 1, 2), np.uint32),
+        np.empty(symbol_count + len(grammar.rules) + 1, np.uint32),
+        np.empty(len(grammar.rules) + 1, _LINK),
         np.empty(grammar.node_count + 1, np.uint32),
         np.empty(symbol_count, np.bool_),
         np.empty(symbol_count + 1, np.uint32),
@@ -83,9 +90,10 @@ def _join(
 
     Returns how many scores are now in use, and how many nodes are alive.
     """
-    cell, found, _, alive, is_alive, begun, last_waiting = scratch
+    cell, found, _, _, alive, is_alive, begun, last_waiting = scratch
     length, row, scores = len(chart.rows), chart.rows[start], chart.scores
     width, alive_count, begun_count = _width(length - start), 0, uint64(0)
+    first_place = grammar.first_place
     row[:] = 0
     is_alive[:] = False
     for end in range(start + 1, length + 1):
@@ -111,29 +119,32 @@ def _join(
                 begun[begun_count] = symbol
                 begun_count += uint64(1)
             scores[row[symbol] + lane], cell[symbol] = cell[symbol], IMPOSSIBLE
-        remaining = _width(length - end)
+        remaining, following = _width(length - end), min(end, length - 1)
+        waiting, last = chart.waiting[following], last_waiting[following]
         for symbol in found[:kept]:
             alive[alive_count] = symbol
             alive_count += not is_alive[symbol]
             is_alive[symbol] = True
             if end == length:
                 continue
-            score, waiting = scores[row[symbol] + lane], chart.waiting[end]
-            for entry in range(grammar.first_place[symbol], last_waiting[end, symbol]):
-                target = waiting[entry, 0]
-                if not row[target]:
-                    row[target], used = used, _clear(scores, used, used + width)
+            score = scores[row[symbol] + lane]
+            for entry in range(uint64(first_place[symbol]), uint64(last[symbol])):
+                target, source_row = waiting[entry]["target"], waiting[entry]["source_row"]
+                target_row = uint64(row[target])
+                if not target_row:
+                    row[target] = target_row = uint64(used)
+                    used = _clear(scores, used, used + width)
                     alive[alive_count] = begun[begun_count] = target
                     alive_count += target >= len(cell)
                     begun_count += uint64(target < len(cell))
-                raise_row(scores, row[target], waiting[entry, 1], score, remaining)
+                raise_row(scores, target_row, source_row, score, remaining)
     return used, alive_count
 
 
 @lean_kernel
 def _apply_unaries(grammar: SentenceGrammar, scratch: _Scratch, count: int) -> int:
     """Raise one span's scores by unary rules, adding to the `count` symbols found."""
-    cell, found, queue = scratch.cell, scratch.found, scratch.queue[:, 0]
+    cell, found, queue = scratch.cell, scratch.found, scratch.queue
     rules, first_rule = grammar.rules, grammar.first_rule
     size = uint64(0)
     for child in found[:count]:
@@ -142,7 +153,8 @@ def _apply_unaries(grammar: SentenceGrammar, scratch: _Scratch, count: int) -> i
     while size:
         size -= uint64(1)
         child = queue[size]
-        for index in range(first_rule[child + child], first_rule[child + child + uint64(1)]):
+        group = child + child
+        for index in range(uint64(first_rule[group]), uint64(first_rule[group + uint64(1)])):
             parent, score = rules[index]["target"], cell[child] + rules[index]["score"]
             if score > cell[parent]:
                 found[count] = queue[size] = parent
@@ -182,22 +194,24 @@ def _link(
 
     Choosing, allocating and adding are separate loops so that none has a branch to mispredict.
     """
-    rules, first_rule, queue, alive = (
+    rules, first_rule, links, alive = (
         grammar.rules,
         grammar.first_rule,
-        scratch.queue,
+        scratch.links,
         scratch.alive,
     )
     row, width, here = chart.rows[start], _width(len(chart.rows) - start), uint64(min(start, 63))
     count = uint64(0)
     for source in alive[:alive_count]:
         group, source_row = source + source + uint64(1), row[source]
-        for index in range(first_rule[group], first_rule[group + uint64(1)]):
-            queue[count, 0], queue[count, 1] = index, source_row
-            count += (rules[index]["starts"] >> here) & uint64(1)
+        for index in range(uint64(first_rule[group]), uint64(first_rule[group + uint64(1)])):
+            rule, link = rules[index], links[count]
+            link["target"], link["score"] = rule["target"], rule["score"]
+            link["source_row"] = source_row
+            count += (rule["starts"] >> here) & uint64(1)
     first_new = used
     for entry in range(count):
-        target = rules[queue[entry, 0]]["target"]
+        target = links[entry]["target"]
         is_new = uint64(row[target] == 0)
         row[target] += used * is_new
         used += width * is_new
@@ -205,8 +219,8 @@ def _link(
         alive_count += np.int64(is_new)
     _clear(chart.scores, first_new, used)
     for entry in range(count):
-        rule = rules[queue[entry, 0]]
-        raise_row(chart.scores, row[rule["target"]], queue[entry, 1], rule["score"], width)
+        link = links[entry]
+        raise_row(chart.scores, row[link["target"]], link["source_row"], link["score"], width)
     return used, alive_count
 
 
@@ -221,21 +235,23 @@ def _leave_waiting(
 ) -> int:
     """File the joins of each live node under the symbol that they need on their left."""
     row, waiting, last = chart.rows[start], chart.waiting[start], scratch.last_waiting[start]
-    here = uint64(min(start, 63))
-    for symbol in range(len(last)):
-        last[symbol] = grammar.first_place[symbol]
+    joins, first_join, here = grammar.joins, grammar.first_join, uint64(min(start, 63))
+    for place in range(len(last)):
+        last[place] = grammar.first_place[place]
     for source in scratch.alive[:alive_count]:
-        for index in range(grammar.first_join[source], grammar.first_join[source + uint64(1)]):
-            join = grammar.joins[index]
-            entry = last[join["symbol"]]
-            waiting[entry, 0], waiting[entry, 1] = join["target"], row[source]
-            last[join["symbol"]] += (join["starts"] >> here) & uint64(1)
+        source_row = row[source]
+        for index in range(uint64(first_join[source]), uint64(first_join[source + uint64(1)])):
+            join = joins[index]
+            symbol, is_wanted = join["symbol"], (join["starts"] >> here) & uint64(1)
+            entry = last[symbol]
+            waiting[entry]["target"], waiting[entry]["source_row"] = join["target"], source_row
+            last[symbol] = entry + is_wanted
     # Every earlier start reads these rows, so copy them into the order in which it will.
     width = _width(len(chart.rows) - start)
-    for symbol in range(len(last)):
-        for entry in range(grammar.first_place[symbol], last[symbol]):
-            copy_row(chart.scores, used, waiting[entry, 1], 0, width)
-            waiting[entry, 1], used = used, used + width
+    for place in range(len(last)):
+        for index in range(uint64(grammar.first_place[place]), uint64(last[place])):
+            copy_row(chart.scores, used, waiting[index]["source_row"], 0, width)
+            waiting[index]["source_row"], used = used, used + width
     return used
 
 

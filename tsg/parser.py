@@ -40,7 +40,7 @@ class _Workspace(threading.local):
     def __init__(self) -> None:
         self._buffers: dict[str, np.ndarray] = {}
 
-    def take(self, name: str, size: int, dtype: type) -> np.ndarray:
+    def take(self, name: str, size: int, dtype: type | np.dtype) -> np.ndarray:
         """An array of at least `size` items, aligned for vector loads."""
         if len(self._buffers.get(name, ())) <= size:
             spare: np.ndarray = np.empty(2 * size + 32, dtype)
@@ -182,13 +182,13 @@ class Parser:
         grammar = selection.select(self._table, readings, first_reading, allowed)
         length, nodes = len(first_reading) - 1, grammar.node_count
         rows = _workspace.take("rows", length * nodes, np.uint32)[: length * nodes]
-        waiting = _workspace.take("waiting", 2 * length * nodes, np.uint32)[: 2 * length * nodes]
+        waiting = _workspace.take("waiting", length * nodes, chart.WAITING)[: length * nodes]
         # A guess at how many scores the sentence needs, raised until they fit.
         size = nodes * (length + chart.LANES) * (length + 16) // 16
         while True:
             scores = _workspace.take("scores", size, np.float32)[:_MOST_SCORES]
             filled = chart.Chart(
-                rows.reshape(length, nodes), scores, waiting.reshape(length, nodes, 2)
+                rows.reshape(length, nodes), scores, waiting.reshape(length, nodes)
             )
             if chart.fill(grammar, filled, merit):
                 return search.best_derivations(grammar, filled, self._label_count, self._root, k)

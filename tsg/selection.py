@@ -113,47 +113,50 @@ def select(
     fragments, rule_groups = np.empty(rule_bound, np.int32), np.empty(rule_bound, np.uint32)
     joins = np.empty(node_bound, _JOIN)
     owners = np.empty(node_bound, np.uint32)  # the table's node for each join
-    rule_count = join_count = 0
+    reached = np.empty(node_bound + 1, np.uint64)  # where each symbol of one rule could start
+    # The beam's masks are guesses, and are tuned to choose among rules only.
+    slack = ~uint64(0) if allowed.shape[1] else uint64(0)
+    rule_count = join_count = uint64(0)
 
     for symbol in symbols:
         if not places[number[symbol]]:
             continue
-        for rule in range(first_rule[symbol], first_rule[symbol + 1]):
-            first, end = first_symbol[rule], first_symbol[rule + 1]
+        for rule in range(uint64(first_rule[symbol]), uint64(first_rule[symbol + 1])):
+            first, end = uint64(first_symbol[rule]), uint64(first_symbol[rule + uint64(1)])
             middle = (first + end) >> uint32(1)
-            reach = at_middle = places[table.root[rule]]
+            reach = places[table.root[rule]]
             for index in range(first, end):
-                at_middle = reach if index == middle else at_middle
+                reached[index - first] = reach
                 known = min(number[frontier[index]], absent)
                 reach = _step(reach & places[known], spread[known]) & ends[known]
             if not reach & ends[table.root[rule]]:
                 continue
 
             prefix, suffix = table.prefix[rule], table.suffix[rule]
-            node = prefix
+            node, place = prefix, middle - first
+            at_middle = reached[place]
             while number[node] == _NONE:
-                number[node], owners[join_count] = symbol_count + join_count, node
-                joins[join_count]["starts"] = ~uint64(0)
-                join_count += 1
-                node = table.target[node]
-            node, reach = suffix, at_middle
+                number[node], owners[join_count] = uint64(symbol_count) + join_count, node
+                joins[join_count]["starts"] = reached[place] | slack
+                join_count += uint64(1)
+                node, place = table.target[node], place - uint64(1)
+            node = suffix
             for index in range(middle, end - uint32(1)):
                 if number[node] == _NONE:
-                    number[node], owners[join_count] = symbol_count + join_count, node
+                    number[node], owners[join_count] = uint64(symbol_count) + join_count, node
                     joins[join_count]["starts"] = 0
-                    join_count += 1
-                known = number[frontier[index]]
-                reach = _step(reach & places[known], spread[known]) & ends[known]
-                joins[number[node] - symbol_count]["starts"] |= reach
+                    join_count += uint64(1)
+                joins[number[node] - symbol_count]["starts"] |= reached[index - first + uint32(1)]
                 node = table.source[node]
 
             kept = rules[rule_count]
             kept["target"], kept["score"] = number[prefix], table.score[rule]
             kept["starts"], fragments[rule_count] = at_middle, table.fragment[rule]
             rule_groups[rule_count] = 2 * number[suffix] + (prefix >= label_count)
-            rule_count += 1
+            rule_count += uint64(1)
 
-    joins, owners, node_count = joins[:join_count], owners[:join_count], symbol_count + join_count
+    joins, owners = joins[:join_count], owners[:join_count]
+    node_count = symbol_count + len(joins)
     for index, node in enumerate(owners):
         joins[index]["target"] = number[table.target[node]]
         joins[index]["symbol"] = number[table.symbol[node]]
