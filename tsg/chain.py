@@ -9,7 +9,7 @@ from tsg.forest import Forest
 from tsg.recipe import Recipe
 
 # Probing a fuller count table costs more in wrong branches than it saves in cache misses.
-_ROWS_PER_FRAGMENT = 4
+_ROWS_PER_FRAGMENT = 3
 
 
 class Chain(NamedTuple):

@@ -30,7 +30,9 @@ _COARSE = np.exp2(-np.arange(0, _MAX_COST + 1, 256) / COST_UNITS)
 _FINE = np.exp2(-np.arange(256) / COST_UNITS)
 _LOOKAHEAD = 8  # nodes
 
-COUNT_ROW = np.dtype([("key", np.uint64), ("count", np.int64)], align=True)
+# `passed` is how many keys found this row taken and went on. A search stops where none did, which
+# is nearly always at its first row.
+COUNT_ROW = np.dtype([("key", np.uint64), ("count", np.uint32), ("passed", np.uint32)], align=True)
 
 
 class Nodes(NamedTuple):
@@ -92,40 +94,53 @@ def _expect_key(counts: np.ndarray, key: np.uint64) -> None:
 
 
 @inlined
-def _find(counts: np.ndarray, key: np.uint64) -> np.uint64:
-    """The row that holds `key`, or the empty row where it would go."""
+def _row_of(counts: np.ndarray, key: np.uint64) -> np.uint64:
+    """Where a fragment that is in the table stands."""
     mask = uint64(len(counts) - 1)
     row = key & mask
-    # One test for both endings, so that the branch does not depend on which it is.
-    while min(counts[row]["key"] ^ key, counts[row]["key"]):
+    while counts[row]["key"] != key:
         row = (row + uint64(1)) & mask
     return row
 
 
 @inlined
+def _count(counts: np.ndarray, key: np.uint64) -> np.int64:
+    mask = uint64(len(counts) - 1)
+    row = key & mask
+    # One test for both endings, so that the branch does not depend on which it is.
+    while min(counts[row]["key"] ^ key, uint64(counts[row]["passed"])):
+        row = (row + uint64(1)) & mask
+    return np.int64(counts[row]["count"]) * (counts[row]["key"] == key)
+
+
+@inlined
 def _add(counts: np.ndarray, key: np.uint64) -> int:
     """Count one more of a fragment; return 1 if it is the first."""
-    row = _find(counts, key)
-    counts[row]["key"] = key
-    counts[row]["count"] += 1
-    return int(counts[row]["count"] == 1)
+    is_first = _count(counts, key) == 0
+    if is_first:
+        mask = uint64(len(counts) - 1)
+        row = key & mask
+        while counts[row]["key"]:
+            counts[row]["passed"] += 1
+            row = (row + uint64(1)) & mask
+        counts[row]["key"] = key
+    counts[_row_of(counts, key)]["count"] += 1
+    return int(is_first)
 
 
 @inlined
 def _remove(counts: np.ndarray, key: np.uint64) -> int:
     """Count one fewer of a fragment; return 1 if it was the last."""
-    hole = _find(counts, key)
-    counts[hole]["count"] -= 1
-    was_last = counts[hole]["count"] == 0
+    own = _row_of(counts, key)
+    counts[own]["count"] -= 1
+    was_last = counts[own]["count"] == 0
     if was_last:
+        counts[own]["key"] = 0
         mask = uint64(len(counts) - 1)
-        row = (hole + uint64(1)) & mask
-        while counts[row]["key"]:  # move up the rows that probed past the hole
-            if (row - counts[row]["key"]) & mask >= (row - hole) & mask:
-                counts[hole] = counts[row]
-                hole = row
+        row = key & mask
+        while row != own:
+            counts[row]["passed"] -= 1
             row = (row + uint64(1)) & mask
-        counts[hole]["key"] = counts[hole]["count"] = 0
     return int(was_last)
 
 
@@ -187,9 +202,9 @@ def sweep(
             flipped = key[parents[root]] - term[root] + _as_child(flipped, positions[root])
             root = parents[root]
 
-        as_is = counts[_find(counts, key[root])]["count"] - 1
-        if_flipped = counts[_find(counts, flipped)]["count"]
-        inner_count = counts[_find(counts, inner)]["count"]
+        as_is = np.int64(counts[_row_of(counts, key[root])]["count"]) - 1
+        if_flipped = _count(counts, flipped)
+        inner_count = _count(counts, inner)
         # These choices compile to no branch, which no processor could predict.
         twins = np.int64((key[root] if was_cut else flipped) == inner)
         merged_count = if_flipped if was_cut else as_is
@@ -232,7 +247,7 @@ def census(state: State) -> tuple[np.ndarray, np.ndarray]:
     counts = np.empty(len(state.cut), np.int64)
     distinct = 0
     for node in np.flatnonzero(state.cut):
-        row = _find(state.counts, state.key[node])
+        row = _row_of(state.counts, state.key[node])
         roots[distinct], counts[distinct] = node, state.counts[row]["count"]
         distinct += not seen[row]
         seen[row] = True
