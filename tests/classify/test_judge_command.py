@@ -84,6 +84,11 @@ def test_paragraphs_are_split_and_wrapped_lines_joined(judge):
     assert found[2]["sentence"].endswith("was\nalready gone.")
 
 
+def test_a_windows_line_end_inside_a_sentence_is_shown_as_one_space(judge):
+    text = "The ferry that we had hoped to catch was\r\nalready gone.\r\n"
+    assert judge(text, "--paragraphs") == judge(text.replace("\r", ""), "--paragraphs")
+
+
 @pytest.mark.parametrize(
     ("text", "count"),
     [
