@@ -49,7 +49,7 @@ class PlainModel:
 
 
 def sentences_a_second(language: str) -> list[float]:
-    """For the plain model, ours on the same encoder, and the bundled sparse one."""
+    """For the plain model, ours on the same encoder with its sparse half, and the bundled one."""
     taught = bundled_examples("train", languages=[language])
     texts = [each.sentence for each in bundled_examples("test", languages=[language])]
     plain = PlainModel(ENCODERS[language], len({m[2] for each in taught for m in each.gis}))

@@ -1,6 +1,7 @@
 """Train one tagger on the model-labelled set's train part, and score it on the test part.
 
-A transformer's epoch is chosen on the dev part. Each run gives a row of the paper's Tables 2 to 4.
+A transformer's epoch is chosen on the dev part. Each run gives a row of the paper's Tables 2 to 4,
+and with our recipe also the rows of the transformer alone and of the sparse model alone.
 """
 
 import argparse
@@ -9,7 +10,9 @@ from collections.abc import Iterable
 
 from benchmarks.corpora import print_table
 from tagger import metrics
+from tagger.averaged import AveragedModel
 from tagger.examples import bundled_examples, read_examples
+from tagger.tagging import Tagger
 from tagger.training import Settings, train
 from tsg.cli import Arguments, Options, command, note
 
@@ -67,7 +70,13 @@ def main(argv: Arguments) -> None:
     started = time.process_time()
     tagger = train(examples, settings_of(given), validation=validation, notify=note)
     note(f"trained in {time.process_time() - started:.0f} CPU seconds")
-    print_figures(tagger.answers(bundled_examples(given.part, languages=given.languages)))
+    taggers = [tagger]
+    if isinstance(both := tagger.model, AveragedModel):
+        taggers += Tagger("neural", both.neural), Tagger("sparse", both.sparse)
+    for part in dict.fromkeys(["dev", given.part]):
+        for each in taggers:
+            print(f"{each.kind}, {part}")
+            print_figures(each.answers(bundled_examples(part, languages=given.languages)))
 
 
 if __name__ == "__main__":

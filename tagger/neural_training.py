@@ -113,7 +113,8 @@ class _Course:
             optimizer,
             lambda step: min(20 * (step + 1) / steps, 1 - step / steps) if stage.decays else 1,
         )
-        encode = self._encode if stage.encoder_rate else self._frozen()
+        drawn = sorted({number for batches in plan for batch in batches for number in batch})
+        encode = self._encode if stage.encoder_rate else self._frozen(drawn)
         for batches in plan:
             model.train()
             total = 0.0
@@ -146,10 +147,10 @@ class _Course:
         return self.model.encoder([self.pieces[number] for number in group])
 
     @torch.no_grad()
-    def _frozen(self) -> Callable[[list[int]], Vectors]:
+    def _frozen(self, numbers: list[int]) -> Callable[[list[int]], Vectors]:
         self.model.eval()
         kept: dict[int, tuple[torch.Tensor, ...]] = {}
-        for group in alike_in_length(range(len(self.lessons)), self.pieces):
+        for group in alike_in_length(numbers, self.pieces):
             firsts, lasts, openings = (part.half() for part in self._encode(group))
             lengths = [len(self.lessons[number].window.tokens) for number in group]
             parts = firsts.split(lengths), lasts.split(lengths), openings.split(1)

@@ -1,14 +1,15 @@
-"""Sentences as windows of tokens, and marks as spans of those tokens. Both models work on these."""
+"""Sentences as windows of tokens, and marks as spans of those tokens. All models work on these."""
 
 import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
 from tagger.examples import Example, Mark
+from tsg import storage
 from tsg.tokens import normalize, token_spans
 
 MAX_WIDTH = 30  # of a span, in tokens
@@ -16,6 +17,8 @@ WINDOW, _CONTEXT = 90, 6
 _STRIDE = WINDOW - MAX_WIDTH - 2 * _CONTEXT
 
 _CHINESE_TOKEN = re.compile(r"[A-Za-z]+|[0-9０-９]+|[^\s\u200b\ufeff]")
+
+Tokens = TypeVar("Tokens", int, np.ndarray)
 
 
 class Window(NamedTuple):
@@ -33,6 +36,14 @@ class Prediction(NamedTuple):
 
     spans: list[tuple[int, int, str, float]]  # by token, with a score from 0 to 1
     level_probs: dict[str, float]
+
+
+class Model(Protocol):
+    languages: list[str]
+
+    def predict(self, windows: Sequence[Window], threshold: float) -> list[Prediction]: ...
+
+    def stored(self) -> tuple[dict[str, Any], storage.Arrays]: ...
 
 
 class Lesson(NamedTuple):
@@ -87,7 +98,7 @@ def all_spans(lengths: Sequence[int] | np.ndarray) -> tuple[np.ndarray, np.ndarr
     return firsts, firsts + np.arange(len(firsts)) - np.repeat(np.cumsum(widths) - widths, widths)
 
 
-def span_numbers(firsts: np.ndarray, lasts: np.ndarray) -> np.ndarray:
+def span_numbers(firsts: Tokens, lasts: Tokens) -> Tokens:
     """One number for a span, so that sets of them are plain arrays."""
     return firsts * MAX_WIDTH + lasts - firsts
 

@@ -19,7 +19,7 @@ from features.span_templates import Templates, TokenTable
 from tagger.examples import AUTOMATIC_WEIGHT, Example
 from tagger.levels import train_levels
 from tagger.ranking import train_ranking
-from tagger.spans import MAX_WIDTH, Lesson, Negatives, all_spans, lessons, span_ends, span_numbers
+from tagger.spans import Lesson, Negatives, all_spans, lessons, span_ends, span_numbers
 from tagger.sparse import LanguagePart, SpanScorer, SparseModel
 from tagger.templates import LEVEL_TEMPLATES, LOOK, RANKING_TEMPLATES, SPAN_LOOK, SPAN_TEMPLATES
 from tagger.weights import FINE, Solution, Weights, feature_sizes, gathered
@@ -112,7 +112,7 @@ class _Miner:
         marked: dict[str, list[int]] = {label: [] for label in self.labels}
         for origin, lesson in zip(self.origins.tolist(), taught, strict=False):
             for start, end, label in lesson.spans:
-                marked[label].append((origin + start) * MAX_WIDTH + end - start - 1)
+                marked[label].append(span_numbers(origin + start, origin + end - 1))
         self.positives = [np.array(spans) for spans in marked.values()]
         every = np.concatenate([np.empty(0, int), *self.positives])
         self.partly_marked = every[(self.is_partial & ~self.is_automatic)[self.lessons_of(every)]]
@@ -170,9 +170,9 @@ class _Miner:
     def _negatives_among(self, spans: np.ndarray, label: int, most: int = 1000) -> np.ndarray:
         spans = spans[~np.isin(spans, self.positives[label])]
         numbers = self.lessons_of(spans)
-        starts = spans // MAX_WIDTH - self.origins[numbers]
+        firsts, lasts = (tokens - self.origins[numbers] for tokens in span_ends(spans))
         name, kept = self.labels[label], []
-        places = spans, numbers, starts, starts + spans % MAX_WIDTH + 1, self.is_complete[numbers]
+        places = spans, numbers, firsts, lasts + 1, self.is_complete[numbers]
         for span, number, start, end, is_sure in zip(*(p.tolist() for p in places), strict=True):
             if not is_sure and name in self.negatives.undecided(number, start, end):
                 if self.is_automatic[number]:
@@ -184,7 +184,7 @@ class _Miner:
         return np.array(kept, np.int64)
 
     def lessons_of(self, spans: np.ndarray) -> np.ndarray:
-        return self.origins.searchsorted(spans // MAX_WIDTH, side="right") - 1
+        return self.origins.searchsorted(span_ends(spans)[0], side="right") - 1
 
     def _fit(self, label: int, spans: np.ndarray) -> tuple[Solution, np.ndarray]:
         """Train on some spans, and say which of them are near enough to the margin to keep."""

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from statistics import fmean
-from typing import Any, Protocol
+from typing import Any
 
 from tagger import metrics
+from tagger.averaged import AveragedModel
 from tagger.examples import Example
 from tagger.languages import LANGUAGES
 from tagger.profile import Profile
-from tagger.spans import Prediction, Window, windows
+from tagger.spans import Model, Prediction, Window, windows
 from tagger.text import Sentence, sentences
 from tsg import storage
 from tsg.errors import InputError, needs_extra
@@ -23,14 +24,6 @@ FORMAT_VERSION = 1
 BUNDLED_NAME = "default.tagger"
 THRESHOLD = 0.35
 _WINDOWS_AT_ONCE = 200
-
-
-class Model(Protocol):
-    languages: list[str]
-
-    def predict(self, windows: Sequence[Window], threshold: float) -> list[Prediction]: ...
-
-    def stored(self) -> tuple[dict[str, Any], storage.Arrays]: ...
 
 
 class Tagger:
@@ -121,14 +114,21 @@ def _profile(sentence: Sentence, found: list[tuple[Window, Prediction]]) -> Prof
 
 
 def _restore(header: dict[str, Any], arrays: storage.Arrays) -> Tagger:
-    model: Model
-    if header["model"] == "sparse":
+    kind = header["model"]
+    return Tagger(kind, _restore_model(kind, header, arrays), header["threshold"])
+
+
+def _restore_model(kind: str, header: dict[str, Any], arrays: storage.Arrays) -> Model:
+    if kind == "averaged":
+        parts = ("neural", "sparse")
+        return AveragedModel(
+            *(_restore_model(p, header[p], storage.part(p, arrays)) for p in parts)
+        )
+    if kind == "sparse":
         from tagger.sparse import SparseModel
 
-        model = SparseModel.restore(header, arrays)
-    else:
-        with needs_extra("neural", "a tagger with a transformer"):
-            from tagger.neural import NeuralModel
+        return SparseModel.restore(header, arrays)
+    with needs_extra("neural", "a tagger with a transformer"):
+        from tagger.neural import NeuralModel
 
-        model = NeuralModel.restore(header, arrays)
-    return Tagger(header["model"], model, header["threshold"])
+    return NeuralModel.restore(header, arrays)

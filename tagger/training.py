@@ -4,8 +4,10 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, cast
 
 from tagger import metrics
+from tagger.averaged import AveragedModel
 from tagger.examples import Example, deal
-from tagger.tagging import Model, Tagger
+from tagger.spans import Model
+from tagger.tagging import Tagger
 from tsg.errors import InputError, needs_extra
 
 _MIN_FOR_VALIDATION = 50  # sentences; with fewer, all are learned from and the last epoch is kept
@@ -32,11 +34,7 @@ def train(
     if not any(each.sentence.strip() and (each.gis or each.level) for each in examples):
         raise InputError("the data marks no span and gives no level, so there is nothing to learn")
     if settings.encoder == "sparse":
-        from tagger.sparse import SparseModel
-        from tagger.sparse_training import train_sparse
-
-        base = cast(SparseModel, Tagger.load().model)
-        return Tagger("sparse", train_sparse(examples, base, notify))
+        return Tagger("sparse", _train_sparse(examples, notify))
     with needs_extra("neural", "--encoder"):
         from tagger.neural_training import train_neural
 
@@ -57,7 +55,10 @@ def train(
 
     model = train_neural(examples, **settings._asdict(), validate=validate, notify=notify)
     model.encoder.speed_up()
-    return Tagger("neural", model)
+    if settings.recipe == "paper" or not model.labels:
+        return Tagger("neural", model)
+    sparse = _train_sparse([example._replace(level=None) for example in examples], notify)
+    return Tagger("averaged", AveragedModel(model, sparse))
 
 
 def cross_validate(
@@ -75,6 +76,13 @@ def cross_validate(
         notify(f"fold {number} of {folds}")
         answers += train(_without(examples, part), settings, notify=notify).answers(part)
     return metrics.report(answers)
+
+
+def _train_sparse(examples: Sequence[Example], notify: Callable[[str], None]) -> Model:
+    from tagger.sparse import SparseModel
+    from tagger.sparse_training import train_sparse
+
+    return train_sparse(examples, cast(SparseModel, Tagger.load().model), notify)
 
 
 def _without(examples: Sequence[Example], held_out: Sequence[Example]) -> list[Example]:

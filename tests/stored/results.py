@@ -86,6 +86,7 @@ KINDS = {
     "sparse-tagger": Kind("tagger.tagging", profiles),
     "partial-tagger": Kind("tagger.tagging", profiles),
     "neural-tagger": Kind("tagger.tagging", profiles),
+    "averaged-tagger": Kind("tagger.tagging", profiles),
     "index": Kind("tagger.materials.schema", hits),
 }
 

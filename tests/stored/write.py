@@ -28,6 +28,7 @@ from features.extractor import Extractor
 from features.matrix import Counts, Vocabulary
 from features.ngram import NgramModel
 from tagger import Tagger
+from tagger.averaged import AveragedModel
 from tagger.examples import Example
 from tagger.materials import ledger, schema, store
 from tagger.materials.documents import Text
@@ -198,7 +199,7 @@ def partial_tagger(path):
     return TEXT
 
 
-def neural_tagger(path):
+def tiny_transformer():
     import torch
     from transformers import BertConfig, BertModel, BertTokenizer
 
@@ -211,7 +212,16 @@ def neural_tagger(path):
     sizes = {"hidden_size": 8, "intermediate_size": 8, "max_position_embeddings": 24}
     config = BertConfig(vocab_size=len(names), num_hidden_layers=1, num_attention_heads=2, **sizes)
     BertModel(config).save_pretrained("tiny-bert")
-    train(examples() * 4, Settings("tiny-bert", epochs=2), validation=[]).save(path)
+    return train(examples() * 4, Settings("tiny-bert", epochs=2), validation=[]).model.neural
+
+
+def neural_tagger(path):
+    Tagger("neural", tiny_transformer()).save(path)
+    return TEXT
+
+
+def averaged_tagger(path):
+    Tagger("averaged", AveragedModel(tiny_transformer(), tiny_tagger().model)).save(path)
     return TEXT
 
 
@@ -245,6 +255,7 @@ WRITERS = {
     "sparse-tagger": sparse_tagger,
     "partial-tagger": partial_tagger,
     "neural-tagger": neural_tagger,
+    "averaged-tagger": averaged_tagger,
     "index": index,
 }
 

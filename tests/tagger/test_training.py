@@ -49,8 +49,13 @@ def trained(settings, made_up):
     return train(made_up(150) + CHINESE * 3, settings, validation=[])
 
 
+def alone(tagger):
+    """Without the sparse half, which could hide a transformer that had not learned."""
+    return Tagger("neural", tagger.model.neural) if tagger.kind == "averaged" else tagger
+
+
 def test_it_learns_nested_spans_several_labels_and_levels(trained, made_up):
-    figures = metrics.report(trained.answers(made_up(40, seed=1) + CHINESE))
+    figures = metrics.report(alone(trained).answers(made_up(40, seed=1) + CHINESE))
     for language in figures["languages"].values():
         assert language["labelled"]["f1"] > 0.95
         assert language["level_accuracy"] > 0.9
@@ -71,6 +76,28 @@ def test_a_saved_or_pickled_tagger_is_the_same(trained, tmp_path):
         assert copy.digest == trained.digest
 
 
+@pytest.mark.parametrize("settings", ["neural"], indirect=True)
+def test_a_transformer_is_averaged_with_a_sparse_model(trained):
+    def scored(model, threshold):
+        [profile] = Tagger("", model, threshold).tag("the walked fox old turned and duck the.")
+        return dict(zip(profile.gis, profile.scores, strict=True)), profile.level_probs
+
+    both, levels = scored(trained.model, 0.35)
+    neural, neural_levels = scored(trained.model.neural, 0.05)
+    sparse, _ = scored(trained.model.sparse, 0.05)
+    means = {mark: (neural.get(mark, 0) + sparse.get(mark, 0)) / 2 for mark in neural | sparse}
+    assert neural.keys() != sparse.keys()
+    assert both == pytest.approx({mark: mean for mark, mean in means.items() if mean > 0.35})
+    assert levels == neural_levels
+
+
+def test_one_language_may_have_spans_and_the_other_only_levels(settings, made_up):
+    examples = made_up(150) + [each._replace(gis=None) for each in CHINESE]
+    english, chinese = train(examples, settings, validation=[]).tag("the fox waited.\n\n他很高。")
+    assert (8, 14, "VERB") in english.gis
+    assert (chinese.gis, chinese.level) == ([], "HSK1")
+
+
 def test_a_wide_bert_tags_in_8_bits_when_trained_and_when_loaded(tiny_encoder, made_up, tmp_path):
     from transformers import AutoTokenizer, BertConfig, BertModel
 
@@ -86,7 +113,7 @@ def test_a_wide_bert_tags_in_8_bits_when_trained_and_when_loaded(tiny_encoder, m
     text = "the old fox waited and the duck turned."
     [rounded] = trained.tag(text)
     assert Tagger.load(tmp_path / "model").tag(text) == [rounded]
-    trained.model.encoder._int8 = None
+    trained.model.neural.encoder._int8 = None
     [exact] = trained.tag(text)
     assert rounded.gis == exact.gis
     assert rounded.scores != exact.scores
@@ -96,12 +123,15 @@ def test_a_wide_bert_tags_in_8_bits_when_trained_and_when_loaded(tiny_encoder, m
 def test_unmarked_spans_of_partial_data_are_not_negatives(settings, made_up):
     sparse = [each._replace(gis=each.gis[n % 4 :: 5]) for n, each in enumerate(made_up(200))]
     test = made_up(40, seed=1)
-    as_full, as_partial = (
-        metrics.score(train(examples, settings, validation=[]).answers(test))["labelled"]
+    full, partial = (
+        train(examples, settings, validation=[])
         for examples in (sparse, [each._replace(partial=True) for each in sparse])
     )
-    assert as_partial["recall"] > max(0.8, as_full["recall"] + 0.25)
-    assert as_partial["precision"] > 0.6
+    as_full = metrics.score(full.answers(test))["labelled"]
+    for tagger in {partial, alone(partial)}:
+        as_partial = metrics.score(tagger.answers(test))["labelled"]
+        assert as_partial["recall"] > max(0.8, as_full["recall"] + 0.25)
+        assert as_partial["precision"] > 0.6
 
 
 def test_the_papers_recipe_learns_one_label_a_span(tiny_encoder, made_up):
