@@ -14,7 +14,7 @@ class AveragedModel:
     """A span's score is the mean of the two models'. Levels are the transformer's."""
 
     def __init__(self, neural: Model, sparse: Model) -> None:
-        self.neural, self.sparse, self.languages = neural, sparse, neural.languages
+        self.neural, self.sparse, self.languages = neural, sparse, sparse.languages
 
     def predict(self, windows: Sequence[Window], threshold: float) -> list[Prediction]:
         neural, sparse = (model.predict(windows, _FAINTEST) for model in (self.neural, self.sparse))

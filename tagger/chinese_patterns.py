@@ -13,9 +13,9 @@ from typing import NamedTuple
 import regex
 
 from tagger.chinese_words import Lexicon
+from tagger.spans import MAX_WIDTH
 from tsg.files import bundled, read_lines
 
-LONGEST_SPAN = 30
 UNMARKED = "-"
 FIRST_SYMBOL = 0xF0000  # a private-use plane
 UNLISTED = "\ufffd"  # replaces a character of that plane in the input
@@ -46,8 +46,8 @@ class ChinesePatterns:
             ">": ")",
             "=": "(?P=copy)",
             ".": f"[^{marks}]",
-            "~": f"[^{marks}]{{0,{LONGEST_SPAN}}}?",
-            "…": f"[^{self._encode('。？！')}]{{0,{LONGEST_SPAN}}}?",
+            "~": f"[^{marks}]{{0,{MAX_WIDTH}}}?",
+            "…": f"[^{self._encode('。？！')}]{{0,{MAX_WIDTH}}}?",
             "^": f"(?<![^{marks}])",
             "$": f"(?![^{marks}])",
         }
@@ -69,7 +69,7 @@ class ChinesePatterns:
             for match in rule.expression.finditer(text):
                 first, last = match.start(), match.end() - 1
                 start, end = words[first][0], words[last][1]
-                if end - start > LONGEST_SPAN:
+                if end - start > MAX_WIDTH:
                     continue
                 if not rule.shares_words:
                     if first in taken or last in taken:

@@ -16,10 +16,10 @@ import nltk
 from nltk.tgrep import tgrep_compile
 
 from features import inflection
+from tagger.spans import MAX_WIDTH
 from tsg.files import bundled, read_lines
 from tsg.tree import Tree
 
-MAX_SPAN = 30
 _FORMS = ("AFF", "NEG", "INT.AFF", "INT.NEG")
 _NAME = r'"(?:\\.|[^"])+"|[^][\s;:.,&|<>()$!@=*"]+'
 _FIRST_NODE = re.compile(r"[^\s=]+")
@@ -148,7 +148,7 @@ def label_tree(tree: Tree) -> list[tuple[int, int, str]]:
             else:
                 verb = marked.get("verb", marked.get("group", node))
                 items.add((*sentence.span(node, marked), _code(rule.arguments, verb)))
-    return sorted(item for item in items if 0 < item[1] - item[0] <= MAX_SPAN)
+    return sorted(item for item in items if 0 < item[1] - item[0] <= MAX_WIDTH)
 
 
 def codes() -> set[str]:

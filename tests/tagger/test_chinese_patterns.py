@@ -3,8 +3,9 @@ import re
 
 import pytest
 
-from tagger.chinese_patterns import LONGEST_SPAN, UNMARKED, ChinesePatterns
+from tagger.chinese_patterns import UNMARKED, ChinesePatterns
 from tagger.inventory import inventory
+from tagger.spans import MAX_WIDTH
 from tsg.files import bundled, read_lines
 
 USABLE = [item for item in inventory("zh").values() if item.is_marked]
@@ -108,6 +109,4 @@ def test_any_text_gives_sorted_spans_inside_it(patterns):
         sentence = "".join(rng.choices(alphabet, k=length))
         labels = patterns.label_sentence(sentence)
         assert labels == sorted(set(labels))
-        assert all(
-            0 <= start < end <= min(length, start + LONGEST_SPAN) for start, end, _ in labels
-        )
+        assert all(0 <= start < end <= min(length, start + MAX_WIDTH) for start, end, _ in labels)

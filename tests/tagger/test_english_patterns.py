@@ -3,8 +3,9 @@ import random
 import pytest
 
 import tsg
-from tagger.english_patterns import MAX_SPAN, codes, label_tree
+from tagger.english_patterns import codes, label_tree
 from tagger.inventory import inventory
+from tagger.spans import MAX_WIDTH
 from tsg.tokens import token_spans
 from tsg.tree import Tree
 
@@ -92,8 +93,8 @@ def test_a_span_over_the_limit_is_left_out():
         subject = "(NN word) " * (length - 1)
         return f"(S (NP {subject}) (VP (VBD fell)) (. .))"
 
-    assert any(label.endswith("VP.SV.AFF") for label in labels(sentence(MAX_SPAN)))
-    assert labels(sentence(MAX_SPAN + 1)) == {"fell=TA.PAST.do.AFF"}
+    assert any(label.endswith("VP.SV.AFF") for label in labels(sentence(MAX_WIDTH)))
+    assert labels(sentence(MAX_WIDTH + 1)) == {"fell=TA.PAST.do.AFF"}
 
 
 def test_most_items_are_found_in_their_parsed_example(parsed_examples):
