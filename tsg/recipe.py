@@ -15,7 +15,7 @@ class Recipe:
 
     iterations: int = 1000
     alpha: float = 200.0  # the Dirichlet process's concentration
-    stop: float = 0.5  # the chance that a fragment stops growing, in the base measure
+    stop: float = 0.9  # the chance that a fragment stops growing, in the base measure
     chains: int = 1
     start: str = "flat"  # every rule a fragment, or "spinal": every head's spine a fragment
     binarize: bool = True
