@@ -31,7 +31,7 @@ def stages(recipe: str, epochs: int | None) -> list[Stage]:
     if recipe == "paper":
         return [Stage(epochs or 100, 50, 1e-4, 1e-4, decays=False)]
     # A head that has first learned on the frozen encoder needs few of the costly epochs.
-    frozen = Stage(16, 16, 3e-3, 0, automatic_share=3)
+    frozen = Stage(16, 16, 3e-3, 0, automatic_share=8)
     return [frozen] if epochs == 0 else [frozen, Stage(epochs or 6, 16, 5e-4, 5e-5)]
 
 
@@ -83,6 +83,20 @@ def _collapse_singletons(examples: Sequence[Example]) -> list[Example]:
         return tuple((start, end, name if counts[name] > 1 else UNK) for start, end, name in gis)
 
     return [each._replace(gis=each.gis and collapsed(each.gis)) for each in examples]
+
+
+def rare_ones_sooner(labels: dict[int, set[str]], chance: random.Random) -> list[int]:
+    """Shuffle lessons, each weighing one over the root of how many have its rarest label.
+
+    Even draws from a large set would hardly ever show a rare item.
+    """
+    seen = Counter(label for own in labels.values() for label in own)
+
+    def turn(number: int) -> float:
+        rarest = min((seen[label] for label in labels[number]), default=len(labels))
+        return chance.expovariate(rarest**-0.5)
+
+    return sorted(labels, key=turn)
 
 
 class _Course:
@@ -138,10 +152,16 @@ class _Course:
         )
         drawn = min(int(len(others) * stage.automatic_share) or len(automatic), len(automatic))
         for _ in range(stage.epochs):
-            numbers = others + self.random.sample(automatic, drawn)
+            numbers = others + self._draw(automatic, drawn)
             self.random.shuffle(numbers)
             size = stage.batch_size
             yield [numbers[start : start + size] for start in range(0, len(numbers), size)]
+
+    def _draw(self, numbers: list[int], count: int) -> list[int]:
+        if self.model.settings["recipe"] == "paper":
+            return self.random.sample(numbers, count)
+        labels = {number: {span[2] for span in self.lessons[number].spans} for number in numbers}
+        return rare_ones_sooner(labels, self.random)[:count]
 
     def _encode(self, group: list[int]) -> Vectors:
         return self.model.encoder([self.pieces[number] for number in group])

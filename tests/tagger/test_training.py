@@ -1,6 +1,7 @@
 """Both kinds of model are trained for real, on made-up items that they must then find."""
 
 import pickle
+import random
 
 import pytest
 
@@ -132,6 +133,15 @@ def test_unmarked_spans_of_partial_data_are_not_negatives(settings, made_up):
         as_partial = metrics.score(tagger.answers(test))["labelled"]
         assert as_partial["recall"] > max(0.8, as_full["recall"] + 0.25)
         assert as_partial["precision"] > 0.6
+
+
+def test_a_lesson_with_a_rare_item_is_drawn_sooner():
+    from tagger.neural_training import rare_ones_sooner
+
+    labels = {0: {"RARE", "COMMON"}} | {number: {"COMMON"} for number in range(1, 100)}
+    chance = random.Random(0)
+    firsts = [rare_ones_sooner(labels, chance)[0] for _ in range(2000)]
+    assert firsts.count(0) / 2000 == pytest.approx(1 / (1 + 99 / 10), abs=0.02)
 
 
 def test_the_papers_recipe_learns_one_label_a_span(tiny_encoder, made_up):
