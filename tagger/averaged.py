@@ -1,4 +1,4 @@
-"""A transformer and a sparse model together, which beat either: they err in different places."""
+"""A transformer and a sparse model together, since they err in different places."""
 
 from collections import defaultdict
 from collections.abc import Sequence
