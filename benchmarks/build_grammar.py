@@ -12,7 +12,6 @@ from tsg.sample_corpus import TREES, passages
 from tsg.wordclasses import learn_word_classes
 
 TREEBANKS = ("masc", "gum")
-RECIPE = tsg.Recipe(stop=0.5)  # the judge and the tagger were tuned on this grammar's fragments
 
 
 @command
@@ -20,7 +19,7 @@ def main(argv: Arguments) -> None:
     corpora = benchmark_options("benchmarks.build_grammar", __doc__).parse_args(argv).corpora
     word_classes = learn_word_classes(training_sentences(corpora))
     trees = [tree for name in TREEBANKS for tree in trees_of(treebank(corpora, name))]
-    grammar = tsg.learn(trees, RECIPE, word_classes=word_classes)
+    grammar = tsg.learn(trees, word_classes=word_classes)
     grammar.save(bundled("english.tsg"))
 
     sentences = [sentence for passage in passages() for sentence in passage.sentences]
