@@ -7,7 +7,6 @@ import numpy as np
 from tsg import gibbs
 from tsg.forest import Forest
 from tsg.recipe import Recipe
-from tsg.schedule import LANES
 
 # Probing a fuller count table costs more in wrong branches than it saves in cache misses.
 _ROWS_PER_FRAGMENT = 3
@@ -21,7 +20,7 @@ class Chain(NamedTuple):
     keys: np.ndarray  # sorted: the fragments of two or more rules in the samples so far
     sums: np.ndarray  # their summed counts
     spelt_keys: np.ndarray  # those frequent enough to be kept, in the order of `spelt`
-    spelt: np.ndarray  # as `Forest.spell_out` gives them
+    spelt: np.ndarray  # as `gibbs.spell_out` gives them
 
     @classmethod
     def start(cls, cut: np.ndarray) -> "Chain":
@@ -34,65 +33,35 @@ class Chain(NamedTuple):
         return int(self.trace[-1, 0]) if len(self.trace) else 0
 
 
-class Census(NamedTuple):
-    """The distinct fragments of a segmentation."""
-
-    keys: np.ndarray
-    roots: np.ndarray  # of one occurrence each, in pre-order
-    counts: np.ndarray
-    log_likelihood: float
-
-
 class Sampler:
-    """Moves a segmentation of a forest. A sweep's draws depend only on its own seed.
-
-    `state` is in the order of the forest's schedule, and `cut` in pre-order.
-    """
+    """Moves a segmentation of a forest. A sweep's draws depend only on its own seed."""
 
     def __init__(self, forest: Forest, cut: np.ndarray, alpha: float, stop: float) -> None:
-        self.alpha, self.stop = float(alpha), float(stop)
-        self._order, self._rounds, self._nodes = order, _, nodes = forest.schedule
+        self.nodes, self.alpha, self.stop = forest.nodes, float(alpha), float(stop)
         rule_costs = -np.log2(forest.rule_probabilities() * (1 - stop)) * gibbs.COST_UNITS
-        cut, key = cut.astype(np.uint8)[order], forest.rule_key[order]
-        cost = rule_costs.round().astype(np.int64)[forest.rules[1][order]]
-        term = gibbs.join_parts(nodes, cut, key, cost)
-        totals = np.bincount(nodes.label[cut > 0], minlength=len(forest.labels))
+        cut, key = cut.astype(np.uint8), forest.rule_key.copy()
+        cost = rule_costs.round().astype(np.int64)[forest.rules[1]]
+        term = gibbs.join_parts(self.nodes, cut, key, cost)
+        totals = np.bincount(self.nodes.label[cut > 0], minlength=len(forest.labels))
         self.state = gibbs.State(cut, key, term, cost, totals, np.empty(0, gibbs.COUNT_ROW))
-        self._climbs = gibbs.Climbs(*(np.empty(LANES, kind) for kind in ("u4", "u8", "u4")))
         self._room = 0  # rows of the count table that may still be filled
         self._recount()
-
-    @property
-    def cut(self) -> np.ndarray:
-        cut = np.empty_like(self.state.cut)
-        cut[self._order] = self.state.cut
-        return cut
 
     def sweep(self, seed: tuple[int, ...]) -> None:
         """Resample every node once."""
         bits = np.random.SeedSequence(seed).generate_state(1, np.uint64)[0]
-        rounds, settings = self._rounds, (self.alpha, self.stop, bits)
-        while len(rounds) > 1:
-            done, self._room = gibbs.sweep(
-                self._nodes, rounds, self.state, self._climbs, *settings, self._room
+        node = 0
+        while node < len(self.state.cut):
+            node, self._room = gibbs.sweep(
+                self.nodes, self.state, self.alpha, self.stop, bits, node, self._room
             )
-            rounds = rounds[done:]
             if self._room <= 0:
                 self._recount()
-
-    def census(self) -> Census:
-        state = self.state
-        roots, counts = gibbs.census(state)
-        likelihood = gibbs.log_likelihood(
-            state.cost[roots], counts, state.totals, self.alpha, self.stop
-        )
-        return Census(state.key[roots], self._order[roots].astype(np.int64), counts, likelihood)
 
     def _recount(self) -> None:
         """Count the fragments into a table with room for more."""
         keys = self.state.key[self.state.cut > 0]
-        # A round that has begun is finished, and each of its moves can add two fragments.
-        needed = np.count_nonzero(np.diff(np.sort(keys))) + 2 * LANES
+        needed = np.count_nonzero(np.diff(np.sort(keys))) + 16
         rows = 1 << int(_ROWS_PER_FRAGMENT * needed * 1.25).bit_length()
         self.state = self.state._replace(counts=np.zeros(rows, gibbs.COUNT_ROW))
         self._room = int(rows // _ROWS_PER_FRAGMENT - needed)
@@ -107,19 +76,28 @@ def run_chain(forest: Forest, recipe: Recipe, number: int, chain: Chain, last_sw
         sampler.sweep((recipe.seed, number, sweep))
         if sweep > 1 and (recipe.iterations - sweep) % averaged.step:
             continue
-        census = sampler.census()
-        trace = np.vstack([chain.trace, (sweep, census.log_likelihood)])
-        chain = chain._replace(cut=sampler.cut, trace=trace)
+        state = sampler.state
+        roots, counts = gibbs.census(state)
+        likelihood = gibbs.log_likelihood(
+            state.cost[roots], counts, state.totals, sampler.alpha, sampler.stop
+        )
+        chain = chain._replace(
+            cut=state.cut.copy(), trace=np.vstack([chain.trace, (sweep, likelihood)])
+        )
         if sweep in averaged:
-            chain = _tally(chain, forest, census, recipe.min_count * len(averaged))
+            is_large = state.key[roots] != forest.rule_key[roots]
+            least = recipe.min_count * len(averaged)
+            chain = _tally(chain, sampler, roots[is_large], counts[is_large], least)
     return chain
 
 
-def _tally(chain: Chain, forest: Forest, census: Census, least: float) -> Chain:
+def _tally(
+    chain: Chain, sampler: Sampler, roots: np.ndarray, counts: np.ndarray, least: float
+) -> Chain:
     """Add one sample. Most fragments are fleeting, so one is spelt out when it reaches `least`."""
-    large = np.flatnonzero(census.keys != forest.rule_key[census.roots])
-    large = large[np.argsort(census.keys[large])]
-    keys, roots, counts = census.keys[large], census.roots[large], census.counts[large]
+    order = np.argsort(sampler.state.key[roots])
+    roots, counts = roots[order], counts[order]
+    keys = sampler.state.key[roots]
     is_new = np.searchsorted(chain.keys, keys) == np.searchsorted(chain.keys, keys, "right")
     gaps = np.searchsorted(chain.keys, keys[is_new])
     all_keys, sums = np.insert(chain.keys, gaps, keys[is_new]), np.insert(chain.sums, gaps, 0)
@@ -127,7 +105,7 @@ def _tally(chain: Chain, forest: Forest, census: Census, least: float) -> Chain:
     before = sums[places]
     sums[places] += counts
     reached = ((before < least) | is_new) & (sums[places] >= least)
-    spelt = forest.spell_out(chain.cut, roots[reached])
+    spelt = gibbs.spell_out(sampler.nodes, sampler.state.cut, roots[reached])
     return chain._replace(
         keys=all_keys,
         sums=sums,

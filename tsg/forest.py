@@ -11,7 +11,6 @@ from tsg import gibbs
 from tsg.errors import InputError
 from tsg.fragment_set import FragmentSet
 from tsg.jit import kernel
-from tsg.schedule import Schedule
 from tsg.tree import Tree
 
 Leaf = tuple[str, str]  # a word and its tag
@@ -68,10 +67,6 @@ class Forest:
         return (phrase_children + (self.leaf >= 0)).astype(np.int32)
 
     @cached_property
-    def schedule(self) -> Schedule:
-        return Schedule.of(self.nodes)
-
-    @cached_property
     def rule_key(self) -> np.ndarray:
         return gibbs.rule_keys(self.nodes, self.leaf)
 
@@ -85,16 +80,12 @@ class Forest:
         examples, _, counts = self.rules
         return counts / np.bincount(self.nodes.label)[self.nodes.label[examples]]
 
-    def spell_out(self, cut: np.ndarray, roots: np.ndarray) -> np.ndarray:
-        """The fragments at `roots`, end to end in pre-order; a substitution site is `~node`."""
-        return _spell_out(self.nodes.parent, cut, roots)
-
     def spell_rules(self) -> np.ndarray:
-        """The depth-one rules, spelt out."""
-        return self.spell_out(np.ones(len(self.leaf), np.uint8), self.rules[0])
+        """The depth-one rules in the form of `gibbs.spell_out`."""
+        return gibbs.spell_out(self.nodes, np.ones(len(self.leaf), np.uint8), self.rules[0])
 
     def fragment_starts(self, spelt: np.ndarray) -> np.ndarray:
-        """Where each fragment begins in the output of `spell_out`."""
+        """Where each fragment begins in the output of `gibbs.spell_out`."""
         children = np.where((spelt >= 0) & (self.leaf[spelt] < 0), self.arity[spelt], 0)
         open_places = np.cumsum(children - 1)
         # The running count of children still due reaches a new low at the end of each fragment.
@@ -156,20 +147,3 @@ def _depths(parents: np.ndarray) -> np.ndarray:
         if parent != node:
             depths[node] = depths[parent] + 1
     return depths
-
-
-@kernel
-def _spell_out(parents: np.ndarray, cut: np.ndarray, roots: np.ndarray) -> np.ndarray:
-    spelt = []
-    inside = np.zeros(len(cut), np.bool_)
-    for root in roots:
-        spelt.append(root)
-        inside[root] = True
-        node = root + 1
-        while node < len(cut) and root <= parents[node] < node:
-            reached = inside[parents[node]]
-            inside[node] = reached and not cut[node]
-            if reached:
-                spelt.append(~node if cut[node] else node)
-            node += 1
-    return np.array(spelt, np.int32)

@@ -28,6 +28,7 @@ COST_UNITS = 4096
 _MAX_COST = 450 * COST_UNITS
 _COARSE = np.exp2(-np.arange(0, _MAX_COST + 1, 256) / COST_UNITS)
 _FINE = np.exp2(-np.arange(256) / COST_UNITS)
+_LOOKAHEAD = 8  # nodes
 
 # `passed` is how many keys found this row taken and went on. A search stops where none did, which
 # is nearly always at its first row.
@@ -35,7 +36,7 @@ COUNT_ROW = np.dtype([("key", np.uint64), ("count", np.uint32), ("passed", np.ui
 
 
 class Nodes(NamedTuple):
-    """A treebank's nonterminal nodes. A free node comes before its free children."""
+    """A treebank's nonterminal nodes, in pre-order."""
 
     parent: np.ndarray  # uint32; a tree's root is its own parent
     position: np.ndarray  # uint32, among its sisters
@@ -52,14 +53,6 @@ class State(NamedTuple):
     cost: np.ndarray  # int64 per node
     totals: np.ndarray  # int64 per label: how many fragments have this root
     counts: np.ndarray  # 2^k open-addressed `COUNT_ROW`s; key 0 is empty
-
-
-class Climbs(NamedTuple):
-    """Scratch space, with an item for each node of a round."""
-
-    roots: np.ndarray  # uint32: the root of the fragment that its parent is in
-    flipped: np.ndarray  # uint64: the key at that root, were the node to change
-    unfinished: np.ndarray  # uint32: which nodes have not reached it yet
 
 
 @inlined
@@ -153,7 +146,7 @@ def _remove(counts: np.ndarray, key: np.uint64) -> int:
 
 @kernel
 def rule_keys(nodes: Nodes, leaf: np.ndarray) -> np.ndarray:
-    """For each pre-order node, the key of the rule that expands it. `leaf` is -1 for a phrase."""
+    """For each node, the key of the depth-one rule that expands it. `leaf` is -1 for a phrase."""
     keys = np.zeros(len(leaf), np.uint64)
     for node in range(len(leaf)):
         label = _mix(_mix(uint64(nodes.label[node]) + uint64(1)))
@@ -182,56 +175,33 @@ def count_fragments(keys: np.ndarray, counts: np.ndarray) -> None:
         _add(counts, key)
 
 
-@inlined
-def _climb(nodes: Nodes, state: State, first: np.uint64, end: np.uint64, climbs: Climbs) -> None:
-    """Find the root above each node of a round, and start loading the counts that it will need.
+@lean_kernel
+def sweep(
+    nodes: Nodes, state: State, alpha: float, stop: float, seed: np.uint64, first: int, room: int
+) -> tuple[int, int]:
+    """Resample each node from `first` on, until `room` more rows of the count table are used.
 
-    All climb one step, then those that have further to go another, and so on. Node by node, the
-    processor would have to guess where each climb ends.
+    Returns the node to go on from, and the room left.
     """
-    parents, positions, _, _ = nodes
-    cut, key, term, _, _, counts = state
-    roots, flipped, unfinished = climbs
-    left = uint64(0)
-    for lane in range(end - first):
-        node = first + lane
-        root = parents[node]
-        root_key = key[root] + term[node] * uint64(2 * np.int64(cut[node]) - 1)
-        roots[lane], flipped[lane], unfinished[left] = root, root_key, lane
-        left += uint64(1) - uint64(cut[root])
-        _expect_key(counts, root_key)
-        _expect_key(counts, key[node])
-    while left:
-        climbing, left = left, uint64(0)
-        for index in range(climbing):
-            lane = uint64(unfinished[index])
-            below = roots[lane]
-            root = parents[below]
-            root_key = key[root] - term[below] + _as_child(flipped[lane], positions[below])
-            roots[lane], flipped[lane], unfinished[left] = root, root_key, lane
-            left += uint64(1) - uint64(cut[root])
-            _expect_key(counts, root_key)
-
-
-@inlined
-def _resample(
-    nodes: Nodes,
-    state: State,
-    first: np.uint64,
-    end: np.uint64,
-    climbs: Climbs,
-    alpha: float,
-    stop: float,
-    seed: np.uint64,
-) -> int:
-    """Draw each node of a round in turn. Returns the net number of the count table's rows freed."""
-    parents, positions, labels, _ = nodes
+    parents, positions, labels, free = nodes
     cut, key, term, cost, totals, counts = state
     prior = alpha * stop / (1 - stop)
-    freed = 0
-    for lane in range(end - first):
-        node, root, flipped = first + lane, climbs.roots[lane], climbs.flipped[lane]
-        was_cut, inner = np.int64(cut[node]), key[node]
+    for node in range(uint64(first), uint64(len(cut))):
+        # Ask for the count table's rows in advance, supposing that the node and its parent are cut.
+        ahead = min(node + uint64(_LOOKAHEAD), uint64(len(cut) - 1))
+        _expect_key(counts, key[parents[ahead]] + term[ahead])
+        _expect_key(counts, key[ahead])
+        if not free[node]:
+            continue
+        was_cut = np.int64(cut[node])
+        direction = 2 * was_cut - 1
+        change = term[node] * uint64(direction)
+        inner, root = key[node], parents[node]
+        flipped = key[root] + change  # the key at the root, were this node to change
+        while not cut[root]:
+            flipped = key[parents[root]] - term[root] + _as_child(flipped, positions[root])
+            root = parents[root]
+
         as_is = np.int64(counts[_row_of(counts, key[root])]["count"]) - 1
         if_flipped = _count(counts, flipped)
         inner_count = _count(counts, inner)
@@ -251,12 +221,11 @@ def _resample(
         if (draw * (for_merging + for_cutting) < for_cutting) == was_cut:
             continue
 
-        direction = 2 * was_cut - 1
-        freed += _remove(counts, key[root]) - _add(counts, flipped)
-        freed += _remove(counts, inner) if was_cut else -_add(counts, inner)
+        room += _remove(counts, key[root]) - _add(counts, flipped)
+        room += _remove(counts, inner) if was_cut else -_add(counts, inner)
         totals[labels[node]] -= direction
         cut[node] = 1 - was_cut
-        above, change = parents[node], term[node] * uint64(direction)
+        above = parents[node]
         while True:
             before = term[above]
             key[above] += change
@@ -265,37 +234,14 @@ def _resample(
             if above == root:
                 break
             change, above = term[above] - before, parents[above]
-    return freed
-
-
-@lean_kernel
-def sweep(
-    nodes: Nodes,
-    rounds: np.ndarray,
-    state: State,
-    climbs: Climbs,
-    alpha: float,
-    stop: float,
-    seed: np.uint64,
-    room: int,
-) -> tuple[int, int]:
-    """Resample round after round, until `room` more rows of the count table are used.
-
-    `rounds` has the bounds of runs of nodes from different trees. Returns how many were done, and
-    the room left.
-    """
-    for done in range(len(rounds) - 1):
         if room <= 0:
-            return done, room
-        first, end = uint64(rounds[done]), uint64(rounds[done + 1])
-        _climb(nodes, state, first, end, climbs)
-        room += _resample(nodes, state, first, end, climbs, alpha, stop, seed)
-    return len(rounds) - 1, room
+            return np.int64(node) + 1, room
+    return len(cut), room
 
 
 @kernel
 def census(state: State) -> tuple[np.ndarray, np.ndarray]:
-    """For each distinct fragment, the root of one occurrence and its count."""
+    """For each distinct fragment, the root of its first occurrence and its count."""
     seen = np.zeros(len(state.counts), np.bool_)
     roots = np.empty(len(state.cut), np.int64)
     counts = np.empty(len(state.cut), np.int64)
@@ -323,3 +269,21 @@ def log_likelihood(
     for uses in totals:
         total -= math.lgamma(alpha + uses) - math.lgamma(alpha)
     return total
+
+
+@kernel
+def spell_out(nodes: Nodes, cut: np.ndarray, roots: np.ndarray) -> np.ndarray:
+    """The fragments at `roots`, end to end in pre-order; a substitution site is `~node`."""
+    spelt = []
+    inside = np.zeros(len(cut), np.bool_)
+    for root in roots:
+        spelt.append(root)
+        inside[root] = True
+        node = root + 1
+        while node < len(cut) and root <= nodes.parent[node] < node:
+            reached = inside[nodes.parent[node]]
+            inside[node] = reached and not cut[node]
+            if reached:
+                spelt.append(~node if cut[node] else node)
+            node += 1
+    return np.array(spelt, np.int32)

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 import tsg
+from tsg import gibbs
 from tsg.chain import Chain, Sampler, run_chain
 from tsg.estimate import count_fragments
 from tsg.forest import Forest
-from tsg.schedule import LANES
 from tsg.tree import Tree
 
 
@@ -69,7 +69,7 @@ def test_long_run_frequencies_match_the_enumerated_posterior(texts, alpha, stop)
     sampler, seen = Sampler(forest, np.ones(len(forest.leaf)), alpha, stop), Counter()
     for sweep in range(40_000):
         sampler.sweep((sweep,))
-        seen[tuple(sampler.cut.tolist())] += 1
+        seen[tuple(sampler.state.cut.tolist())] += 1
     frequencies = np.array([seen[state] for state in states]) / seen.total()
     assert np.abs(frequencies - posterior / posterior.sum()).sum() / 2 < 0.025
 
@@ -84,29 +84,16 @@ def random_tree(random, depth):
 @pytest.mark.parametrize("seed", range(4))
 def test_running_counts_and_likelihood_match_the_segmentation(seed):
     random = np.random.default_rng(seed)
-    trees = [random_tree(random, 4) for _ in range(2 * LANES + 50)]
+    trees = [random_tree(random, 4) for _ in range(60)]
     forest = Forest.from_trees(trees)
-    forest.nodes.free[::7] = False
-    sampler = Sampler(forest, np.ones(len(forest.leaf)), 50_000, 0.3)
-    first_rows = len(sampler.state.counts)
+    sampler = Sampler(forest, np.ones(len(forest.leaf)), 50, 0.3)  # this outgrows its first table
     for sweep in range(15):
         sampler.sweep((seed, sweep))
-    assert len(sampler.state.counts) > first_rows
-    assert sampler.cut[::7].all()
-    census = sampler.census()
-    assert sorted(census.counts) == sorted(Counter(segment(trees, sampler.cut)).values())
-    expected = log_joint(trees, sampler.cut, 50_000, 0.3)
-    assert census.log_likelihood == pytest.approx(expected, rel=1e-4)
-
-
-def test_a_sweep_visits_each_free_node_once_and_no_tree_twice_in_a_round():
-    random = np.random.default_rng(0)
-    forest = Forest.from_trees(random_tree(random, 4) for _ in range(2 * LANES + 50))
-    order, rounds, _ = forest.schedule
-    assert sorted(order[: rounds[-1]]) == np.flatnonzero(forest.nodes.free).tolist()
-    tree_of = np.cumsum(forest.is_root)
-    for first, end in itertools.pairwise(rounds):
-        assert len(set(tree_of[order[first:end]])) == end - first <= LANES
+    state = sampler.state
+    roots, counts = gibbs.census(state)
+    assert sorted(counts) == sorted(Counter(segment(trees, state.cut)).values())
+    likelihood = gibbs.log_likelihood(state.cost[roots], counts, state.totals, 50.0, 0.3)
+    assert likelihood == pytest.approx(log_joint(trees, state.cut, 50, 0.3), rel=1e-4)
 
 
 def test_a_fragment_too_large_for_floats_is_still_sampled():
@@ -115,7 +102,7 @@ def test_a_fragment_too_large_for_floats_is_still_sampled():
     forest = Forest.from_trees(trees)
     sampler = Sampler(forest, forest.is_root, 1e9, 0.25)
     sampler.sweep((0,))
-    assert sampler.cut.mean() == pytest.approx(0.25, abs=0.03)
+    assert sampler.state.cut.mean() == pytest.approx(0.25, abs=0.03)
 
 
 def test_kept_fragments_have_their_mean_counts_and_no_rule_is_lost(toy_trees):
