@@ -4,7 +4,6 @@ import os
 import signal
 import subprocess
 import sys
-import time
 
 import numpy as np
 import pytest
@@ -17,8 +16,9 @@ from tsg import learning, parallel
 from tsg.sample_corpus import passages
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def client():
+    """Each test has its own cluster, since a killed worker does not always come back."""
     options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
     with LocalCluster(n_workers=2, **options) as cluster, Client(cluster) as client:
         yield client
@@ -31,7 +31,7 @@ def address(client):
 
 @pytest.fixture
 def kill(client):
-    """Kill some of the workers, and after the test wait until their nannies have replaced them."""
+    """Kill some of the workers."""
     pids = sorted(client.run(os.getpid).items())
     killed = set()
 
@@ -42,9 +42,6 @@ def kill(client):
 
     yield kill
     assert killed
-    while killed & set(client.nthreads()):
-        time.sleep(0.05)
-    client.wait_for_workers(2, timeout=60)
 
 
 @pytest.fixture(scope="module")
