@@ -78,10 +78,11 @@ def test_features_survive_a_killed_worker(address, kill, sentences, toy_grammar,
     assert np.array_equal(counts.matrix().toarray(), local.matrix().toarray())
 
 
-def test_chains_survive_the_loss_of_every_worker(address, kill, toy_trees, monkeypatch):
+def test_chains_survive_the_loss_of_every_worker(client, address, kill, toy_trees, monkeypatch):
     def kill_halfway(path, forest, recipe, chains):
         if chains[0].sweeps_done == 100:
             kill(2)
+            client.cluster.scale(3)  # a new worker, in case neither comes back
 
     recipe = tsg.Recipe(iterations=200, chains=3)
     monkeypatch.setattr(learning, "save_chains", kill_halfway)
